@@ -1,0 +1,3 @@
+//! Benchmarks: grammar.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks: lazy.
+
+fn main() {}

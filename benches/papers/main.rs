@@ -1,0 +1,3 @@
+//! Benchmarks: papers.
+
+fn main() {}

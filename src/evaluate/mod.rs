@@ -1,0 +1,1 @@
+//! Scores, comparisons and known languages.

@@ -1,0 +1,70 @@
+//! Sets of characters as ranges.
+
+use std::any::Any;
+use std::ops::RangeInclusive;
+
+use crate::Symbol;
+
+/// A set of symbols that fills one place in a rule, such as `[0-9a-f]`. Only classes of `char` can be made.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Class<T> {
+    /// Sorted, with a gap between neighbours.
+    ranges: Vec<(T, T)>,
+}
+
+impl Class<char> {
+    /// The union of the ranges.
+    pub fn new(ranges: impl IntoIterator<Item = RangeInclusive<char>>) -> Self {
+        let mut sorted: Vec<_> =
+            ranges.into_iter().filter(|range| !range.is_empty()).map(RangeInclusive::into_inner).collect();
+        sorted.sort_unstable();
+        let mut ranges: Vec<(char, char)> = Vec::new();
+        for (first, last) in sorted {
+            match ranges.last_mut() {
+                Some((_, end)) if (*end..first).nth(1).is_none() => *end = last.max(*end),
+                _ => ranges.push((first, last)),
+            }
+        }
+        Self { ranges }
+    }
+}
+
+impl<T: Symbol> Class<T> {
+    /// The first and last symbol of each range, in order.
+    pub fn ranges(&self) -> &[(T, T)] {
+        &self.ranges
+    }
+
+    /// Whether the symbol is in the class.
+    pub fn contains(&self, symbol: &T) -> bool {
+        let index = self.ranges.partition_point(|(_, last)| last < symbol);
+        self.ranges.get(index).is_some_and(|(first, _)| first <= symbol)
+    }
+
+    /// The number of symbols.
+    pub fn len(&self) -> usize {
+        self.characters().map(Iterator::count).sum()
+    }
+
+    /// Whether the class has no symbol.
+    pub fn is_empty(&self) -> bool {
+        self.ranges.is_empty()
+    }
+
+    /// The symbol at this place in ascending order.
+    pub fn get(&self, mut index: usize) -> Option<T> {
+        for mut range in self.characters() {
+            let count = range.clone().count();
+            if let Some(found) = range.nth(index) {
+                return (&found as &dyn Any).downcast_ref().cloned();
+            }
+            index -= count;
+        }
+        None
+    }
+
+    fn characters(&self) -> impl Iterator<Item = RangeInclusive<char>> {
+        let character = |symbol: &T| (symbol as &dyn Any).downcast_ref::<char>().copied();
+        self.ranges.iter().filter_map(move |(first, last)| Some(character(first)?..=character(last)?))
+    }
+}

@@ -1,0 +1,141 @@
+//! Context-free grammars over any symbol type.
+
+mod class;
+
+pub use class::Class;
+
+use crate::Symbol;
+
+/// Names a nonterminal of one [`Grammar`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NonterminalId(pub(crate) u32);
+
+impl NonterminalId {
+    /// The nonterminal's place in [`Grammar::nonterminals`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One element of a rule's body.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Item<T> {
+    /// Any word that the nonterminal derives.
+    Nonterminal(NonterminalId),
+    /// This symbol.
+    Terminal(T),
+    /// Any one symbol of the class.
+    Class(Class<T>),
+}
+
+/// A word with a hole in it: the pair `(left, right)` of the papers.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Context<T> {
+    /// What stands before the hole.
+    pub left: Vec<T>,
+    /// What stands after the hole.
+    pub right: Vec<T>,
+}
+
+impl<T: Clone> Context<T> {
+    /// The word with `filler` in the hole.
+    pub fn wrap(&self, filler: &[T]) -> Vec<T> {
+        [&self.left, filler, &self.right].concat()
+    }
+}
+
+/// What a learned nonterminal stands for: the oracle accepted each of the strings in each of the contexts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Evidence<T> {
+    /// Contexts of the nonterminal.
+    pub contexts: Vec<Context<T>>,
+    /// Strings of the nonterminal.
+    pub strings: Vec<Vec<T>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Nonterminal<T> {
+    name: String,
+    bodies: Vec<Vec<Item<T>>>,
+    evidence: Option<Evidence<T>>,
+}
+
+/// A context-free grammar with terminals of type `T`. Empty rules, unit rules and cycles are allowed.
+///
+/// Methods that take a [`NonterminalId`] panic if it comes from another grammar and is out of range.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grammar<T> {
+    /// The start symbol comes first.
+    nonterminals: Vec<Nonterminal<T>>,
+}
+
+impl<T: Symbol> Default for Grammar<T> {
+    fn default() -> Self {
+        Self::new("start")
+    }
+}
+
+impl<T: Symbol> Grammar<T> {
+    /// A grammar with a start symbol of this name and no rules. Its language is empty.
+    pub fn new(start: impl Into<String>) -> Self {
+        let mut grammar = Self { nonterminals: Vec::new() };
+        grammar.add_nonterminal(start);
+        grammar
+    }
+
+    /// Adds a nonterminal without rules. Names need not differ: whatever prints a grammar tells them apart.
+    pub fn add_nonterminal(&mut self, name: impl Into<String>) -> NonterminalId {
+        self.nonterminals.push(Nonterminal { name: name.into(), bodies: Vec::new(), evidence: None });
+        NonterminalId(self.nonterminals.len() as u32 - 1)
+    }
+
+    /// Adds the rule `head -> body`.
+    pub fn add_rule(&mut self, head: NonterminalId, body: impl IntoIterator<Item = Item<T>>) {
+        self.nonterminals[head.index()].bodies.push(body.into_iter().collect());
+    }
+
+    /// The start symbol.
+    pub fn start(&self) -> NonterminalId {
+        NonterminalId(0)
+    }
+
+    /// All nonterminals, the start symbol first.
+    pub fn nonterminals(&self) -> impl ExactSizeIterator<Item = NonterminalId> + Clone + use<T> {
+        (0..self.nonterminals.len() as u32).map(NonterminalId)
+    }
+
+    /// The bodies of a nonterminal's rules.
+    pub fn bodies(&self, head: NonterminalId) -> &[Vec<Item<T>>] {
+        &self.nonterminals[head.index()].bodies
+    }
+
+    /// Every rule, as its head and its body.
+    pub fn rules(&self) -> impl Iterator<Item = (NonterminalId, &[Item<T>])> {
+        self.nonterminals().flat_map(move |head| self.bodies(head).iter().map(move |body| (head, &body[..])))
+    }
+
+    /// The number of rules.
+    pub fn rule_count(&self) -> usize {
+        self.nonterminals.iter().map(|nonterminal| nonterminal.bodies.len()).sum()
+    }
+
+    /// A nonterminal's name.
+    pub fn name(&self, id: NonterminalId) -> &str {
+        &self.nonterminals[id.index()].name
+    }
+
+    /// Renames a nonterminal.
+    pub fn set_name(&mut self, id: NonterminalId, name: impl Into<String>) {
+        self.nonterminals[id.index()].name = name.into();
+    }
+
+    /// The contexts and strings behind a nonterminal, if a learner made it.
+    pub fn evidence(&self, id: NonterminalId) -> Option<&Evidence<T>> {
+        self.nonterminals[id.index()].evidence.as_ref()
+    }
+
+    /// Records the contexts and strings behind a nonterminal.
+    pub fn set_evidence(&mut self, id: NonterminalId, evidence: Evidence<T>) {
+        self.nonterminals[id.index()].evidence = Some(evidence);
+    }
+}

@@ -1,0 +1,1 @@
+//! Concept lattices relative to finite sets of strings and contexts.

@@ -1,0 +1,1 @@
+//! The lazy learner, which asks only what its next decision needs.

@@ -1,0 +1,55 @@
+//! The learners, and the trait that makes them interchangeable.
+
+pub mod lazy;
+pub mod papers;
+mod teacher;
+
+pub use teacher::Teacher;
+
+use crate::{Grammar, Result, Symbol};
+
+/// Turns examples and an oracle's answers into a grammar.
+///
+/// A learner is valid from construction, and stays so after an error: a later call goes on from there.
+pub trait Learner<T: Symbol> {
+    /// A short name for tables, with the parameters: `dual(r=1, k=2)`.
+    fn name(&self) -> String;
+
+    /// Takes further examples, in order, and says whether the hypothesis changed.
+    ///
+    /// With no examples it only finishes work that is due, such as what a limit cut short.
+    ///
+    /// # Errors
+    /// Whatever the teacher returns, and bad examples.
+    fn learn(&mut self, examples: &[Vec<T>], teacher: &mut Teacher<'_, T>) -> Result<bool>;
+
+    /// The current grammar.
+    fn hypothesis(&self) -> &Grammar<T>;
+
+    /// Whether the learner does better when it gets all the examples in one call than one by one.
+    fn prefers_batches(&self) -> bool {
+        false
+    }
+
+    /// Where the learner knows that its hypothesis falls short.
+    fn caveats(&self) -> Caveats<T> {
+        Caveats::default()
+    }
+}
+
+/// Where a hypothesis is known to fall short.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Caveats<T> {
+    /// Examples that the grammar only spells out, because a limit came before they were learned.
+    pub literal_examples: Vec<Vec<T>>,
+    /// Words that the grammar derives although the oracle rejected them. With a real parser, these mostly break a
+    /// rule that no context-free grammar can state.
+    pub derived_rejections: Vec<Vec<T>>,
+}
+
+impl<T> Default for Caveats<T> {
+    fn default() -> Self {
+        Self { literal_examples: Vec::new(), derived_rejections: Vec::new() }
+    }
+}

@@ -1,0 +1,1 @@
+//! The learners of Clark, Leiß, and Kanazawa and Yoshinaka.

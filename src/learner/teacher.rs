@@ -1,0 +1,183 @@
+//! The learner's only way to the oracle: cached, counted and limited.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use crate::oracle::{Budget, Cache, Counted};
+use crate::run::{Limits, Progress, QueryCounts};
+use crate::symbol::show_briefly;
+use crate::{Answer, Error, Limit, MembershipOracle, Result, Symbol};
+
+type Observer<'a> = &'a mut dyn FnMut(&Progress) -> ControlFlow<()>;
+
+/// Answers a [`Learner`](crate::Learner)'s queries. It asks its oracle each word once, keeps the counts, and
+/// enforces the [`Limits`].
+///
+/// [`Runner`](crate::Runner) makes one. Make your own to drive a learner step by step.
+pub struct Teacher<'a, T> {
+    oracle: Cache<Budget<Counted<&'a mut dyn MembershipOracle<T>>>>,
+    limits: Limits,
+    started: Instant,
+    observer: Option<Observer<'a>>,
+    step: &'static str,
+    by_step: Vec<(&'static str, u64)>,
+    examples: usize,
+}
+
+impl<T> fmt::Debug for Teacher<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Teacher").field("limits", &self.limits).field("by_step", &self.by_step).finish_non_exhaustive()
+    }
+}
+
+impl<'a, T: Symbol> Teacher<'a, T> {
+    /// Puts an oracle under limits. The clock starts now.
+    pub fn new(oracle: &'a mut dyn MembershipOracle<T>, limits: Limits) -> Self {
+        Self {
+            oracle: Cache::new(Budget::new(Counted::new(oracle), limits.queries)),
+            limits,
+            started: Instant::now(),
+            observer: None,
+            step: "learn",
+            by_step: Vec::new(),
+            examples: 0,
+        }
+    }
+
+    pub(crate) fn observed_by(mut self, observer: Observer<'a>) -> Self {
+        self.observer = Some(observer);
+        self
+    }
+
+    pub(crate) fn set_examples(&mut self, examples: usize) {
+        self.examples = examples;
+    }
+
+    /// Names the step that the following queries are counted under.
+    pub fn begin(&mut self, step: &'static str) {
+        self.step = step;
+    }
+
+    /// Whether the word is in the language.
+    ///
+    /// # Errors
+    /// If the oracle fails or a limit is reached.
+    pub fn ask(&mut self, word: &[T]) -> Result<Answer> {
+        match self.known(word) {
+            Some(answer) => Ok(answer),
+            None => self.spend(|oracle| oracle.ask(word)),
+        }
+    }
+
+    /// One answer for each word. A parallel oracle gets them together.
+    ///
+    /// # Errors
+    /// If the oracle fails or a limit is reached. The answers until then stay cached.
+    pub fn ask_all(&mut self, words: &[impl AsRef<[T]>]) -> Result<Vec<Answer>> {
+        let mut answers = Vec::with_capacity(words.len());
+        while answers.len() < words.len() {
+            // Short batches keep the time limit and the observer prompt, and never overdraw the budget.
+            let room = self.oracle.inner().remaining().clamp(1, 4 * self.width() as u64) as usize;
+            let batch: Vec<&[T]> = words[answers.len()..].iter().take(room).map(AsRef::as_ref).collect();
+            answers.extend(self.spend(|oracle| oracle.ask_batch(&batch))?);
+        }
+        Ok(answers)
+    }
+
+    /// Like [`ask`](Self::ask), for algorithms that need every answer.
+    ///
+    /// # Errors
+    /// Also if the oracle gives no answer.
+    pub fn decide(&mut self, word: &[T]) -> Result<bool> {
+        match self.ask(word)? {
+            Answer::Unknown => Err(Error::Unanswered { word: show_briefly(word) }),
+            answer => Ok(answer == Answer::Yes),
+        }
+    }
+
+    /// Checks that the oracle does not reject an example.
+    ///
+    /// # Errors
+    /// [`Error::RejectedExample`] if it does, or as for [`ask`](Self::ask).
+    pub fn confirm(&mut self, example: &[T]) -> Result<()> {
+        match self.ask(example)? {
+            Answer::No => {
+                Err(Error::RejectedExample { example: show_briefly(example), message: self.oracle.explain(example) })
+            }
+            Answer::Yes | Answer::Unknown => Ok(()),
+        }
+    }
+
+    /// The answer on a word that has been asked. It costs no query.
+    pub fn known(&self, word: &[T]) -> Option<Answer> {
+        self.oracle.known(word)
+    }
+
+    /// How many words the oracle answers in the time of one.
+    pub fn width(&self) -> usize {
+        self.oracle.width().max(1)
+    }
+
+    /// Lets the time limit and the observer end the run. Call it now and then in long work that asks nothing.
+    ///
+    /// # Errors
+    /// [`Limit::Time`] or [`Limit::Interrupted`].
+    pub fn checkpoint(&mut self) -> Result<()> {
+        let progress =
+            Progress { step: self.step, examples: self.examples, queries: self.queries(), elapsed: self.elapsed() };
+        if progress.elapsed > self.limits.time {
+            return Err(Limit::Time(self.limits.time).into());
+        }
+        match self.observer.as_mut().map(|observer| observer(&progress)) {
+            Some(ControlFlow::Break(())) => Err(Limit::Interrupted.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks the size that something is about to reach against [`Limits::size`].
+    ///
+    /// # Errors
+    /// [`Limit::Size`], which names `what`.
+    pub fn check_size(&self, what: &'static str, size: u64) -> Result<()> {
+        if size > self.limits.size {
+            return Err(Limit::Size { what, size, limit: self.limits.size }.into());
+        }
+        Ok(())
+    }
+
+    /// The number of distinct words sent to the oracle.
+    pub fn queries(&self) -> u64 {
+        self.counted().queries()
+    }
+
+    /// The counts so far.
+    pub fn counts(&self) -> QueryCounts {
+        QueryCounts { total: self.queries(), unanswered: self.counted().unanswered(), by_step: self.by_step.clone() }
+    }
+
+    pub(crate) fn oracle_time(&self) -> Duration {
+        self.counted().time()
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    fn counted(&self) -> &Counted<&'a mut dyn MembershipOracle<T>> {
+        self.oracle.inner().inner()
+    }
+
+    fn spend<A>(&mut self, ask: impl FnOnce(&mut dyn MembershipOracle<T>) -> Result<A>) -> Result<A> {
+        self.checkpoint()?;
+        let before = self.queries();
+        let result = ask(&mut self.oracle);
+        let spent = self.queries() - before;
+        match self.by_step.iter_mut().find(|(step, _)| *step == self.step) {
+            Some((_, count)) => *count += spent,
+            None if spent > 0 => self.by_step.push((self.step, spent)),
+            None => {}
+        }
+        result
+    }
+}

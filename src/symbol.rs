@@ -1,0 +1,65 @@
+//! What a terminal can be, and the small ids that stand for terminals inside the algorithms.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use hashbrown::HashMap;
+
+/// A terminal symbol: `char`, `u8`, a `String` token or an enum of your own.
+///
+/// Every type with these bounds is one. `Ord` fixes shortlex order, and `Debug` is how a symbol is printed.
+pub trait Symbol: Clone + Ord + Hash + Debug + Send + Sync + 'static {}
+
+impl<T: Clone + Ord + Hash + Debug + Send + Sync + 'static> Symbol for T {}
+
+/// Numbers distinct values from zero, in order of first appearance.
+#[derive(Clone, Debug)]
+pub(crate) struct Interner<V> {
+    ids: HashMap<V, u32>,
+    values: Vec<V>,
+}
+
+impl<V> Default for Interner<V> {
+    fn default() -> Self {
+        Self { ids: HashMap::new(), values: Vec::new() }
+    }
+}
+
+impl<V: Clone + Eq + Hash> Interner<V> {
+    pub(crate) fn intern(&mut self, value: &V) -> u32 {
+        self.id(value).unwrap_or_else(|| {
+            let id = self.values.len() as u32;
+            self.ids.insert(value.clone(), id);
+            self.values.push(value.clone());
+            id
+        })
+    }
+
+    pub(crate) fn id(&self, value: &V) -> Option<u32> {
+        self.ids.get(value).copied()
+    }
+
+    /// The values, indexed by id.
+    pub(crate) fn values(&self) -> &[V] {
+        &self.values
+    }
+}
+
+/// Shows a word to a person: characters as one quoted string, other symbols as a list.
+pub(crate) fn show<T: Symbol>(word: &[T]) -> String {
+    let text: Option<String> = word.iter().map(|symbol| (symbol as &dyn Any).downcast_ref::<char>()).collect();
+    match text {
+        Some(text) => format!("{text:?}"),
+        None => format!("{word:?}"),
+    }
+}
+
+/// Like [`show`], but cut to a length that suits an error message.
+pub(crate) fn show_briefly<T: Symbol>(word: &[T]) -> String {
+    const SHOWN: usize = 120;
+    match word.len() {
+        0..=SHOWN => show(word),
+        length => format!("{}… ({length} symbols)", show(&word[..SHOWN])),
+    }
+}

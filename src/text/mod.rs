@@ -1,0 +1,1 @@
+//! Text in, character-level grammar out.
