@@ -1,0 +1,2 @@
+INSERT INTO orders_archive
+SELECT * FROM orders WHERE year <= 2020;

@@ -1,0 +1,1 @@
+insert into audit_log values (7, 'login', now());

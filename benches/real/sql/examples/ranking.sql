@@ -1,0 +1,3 @@
+SELECT region || '-' || store AS shop,
+       RANK() OVER (PARTITION BY region ORDER BY total DESC) AS position
+FROM store_totals;

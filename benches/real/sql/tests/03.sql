@@ -1,0 +1,1 @@
+select * from settings limit 5;

@@ -1,0 +1,1 @@
+select email, count(*) from subscribers group by email having count(*) > 1;

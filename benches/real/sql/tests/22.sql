@@ -1,0 +1,4 @@
+SELECT code FROM warehouses
+UNION
+SELECT code FROM shops
+ORDER BY code;

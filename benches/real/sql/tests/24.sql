@@ -1,0 +1,1 @@
+SELECT device_id, CAST(reading AS INTEGER) FROM telemetry.samples WHERE reading < -40.0;

@@ -1,0 +1,1 @@
+SELECT * FROM jobs WHERE NOT (state = 'done' OR state = 'failed') AND attempts<3;

@@ -1,0 +1,1 @@
+INSERT INTO schema_migrations VALUES (20240115);

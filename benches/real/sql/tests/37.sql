@@ -1,0 +1,1 @@
+INSERT INTO likes (user_id, post_id) VALUES (?, ?)

@@ -1,0 +1,1 @@
+INSERT INTO crm.leads (email, source) VALUES (LOWER('INFO@EXAMPLE.COM'), 'web');

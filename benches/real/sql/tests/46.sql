@@ -1,0 +1,1 @@
+INSERT INTO backup_rates SELECT DISTINCT currency, rate FROM rates WHERE rate > 0;

@@ -1,0 +1,1 @@
+UPDATE features SET enabled = TRUE;

@@ -1,0 +1,1 @@
+UPDATE posts SET slug = REPLACE(LOWER(title), ' ', '-') WHERE slug = '';

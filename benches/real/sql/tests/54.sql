@@ -1,0 +1,1 @@
+UPDATE profiles SET bio = ?, website = ? WHERE user_id = ?

@@ -1,0 +1,1 @@
+UPDATE pages SET url = 'https://example.com' || path WHERE url LIKE 'http:%';

@@ -1,0 +1,1 @@
+<note>Back up the database before upgrading.</note>

@@ -1,0 +1,1 @@
+<status code="200"/>

@@ -1,0 +1,1 @@
+<response><status>ok</status><message></message></response>

@@ -1,0 +1,1 @@
+<version>10.0.3</version>
