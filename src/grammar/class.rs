@@ -27,9 +27,26 @@ impl Class<char> {
         }
         Self { ranges }
     }
+
+    /// The characters that are not in the class.
+    #[must_use]
+    pub fn complement(&self) -> Self {
+        let mut gaps = Vec::new();
+        let mut next = Some('\0');
+        for &(first, last) in &self.ranges {
+            gaps.extend(next.and_then(|next| Some(next..=(next..first).next_back()?)));
+            next = (last..=char::MAX).nth(1);
+        }
+        gaps.extend(next.map(|next| next..=char::MAX));
+        Self::new(gaps)
+    }
 }
 
 impl<T: Symbol> Class<T> {
+    pub(super) fn from_sorted(ranges: Vec<(T, T)>) -> Self {
+        Self { ranges }
+    }
+
     /// The first and last symbol of each range, in order.
     pub fn ranges(&self) -> &[(T, T)] {
         &self.ranges

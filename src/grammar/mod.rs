@@ -1,8 +1,20 @@
 //! Context-free grammars over any symbol type.
 
+mod alphabet;
+mod bnf;
 mod class;
+mod flat;
+mod groups;
+mod parser;
+mod sampler;
+mod transform;
+mod words;
 
+pub use bnf::{BnfError, BnfErrorKind};
 pub use class::Class;
+pub use parser::{Node, ParseError, Parser, Tree};
+pub use sampler::Sampler;
+pub use words::Words;
 
 use crate::Symbol;
 

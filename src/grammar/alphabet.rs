@@ -1,0 +1,66 @@
+//! Numbers for symbols, in the symbols' own order.
+
+use std::any::{Any, TypeId};
+
+use hashbrown::HashSet;
+
+use super::{Class, Grammar, Item};
+use crate::Symbol;
+
+/// The first and last code of each range of a terminal or class, in order.
+pub(super) type Codes = smallvec::SmallVec<[(u32, u32); 2]>;
+
+const FIRST_SURROGATE: u32 = 0xD800;
+const SURROGATES: u32 = 0x800;
+
+/// Gives each symbol a code. Characters are numbered without gaps, and other symbols by their rank in one grammar.
+#[derive(Clone, Debug)]
+pub(super) struct Alphabet<T> {
+    /// Empty for characters.
+    sorted: Vec<T>,
+}
+
+impl<T: Symbol> Alphabet<T> {
+    pub(super) fn of(grammar: &Grammar<T>) -> Self {
+        if TypeId::of::<T>() == TypeId::of::<char>() {
+            return Self { sorted: Vec::new() };
+        }
+        let symbols: HashSet<&T> = grammar
+            .rules()
+            .flat_map(|(_, body)| body)
+            .filter_map(|item| if let Item::Terminal(symbol) = item { Some(symbol) } else { None })
+            .collect();
+        let mut sorted: Vec<T> = symbols.into_iter().cloned().collect();
+        sorted.sort_unstable();
+        Self { sorted }
+    }
+
+    /// A symbol that the grammar lacks gets a code that no terminal has.
+    pub(super) fn code(&self, symbol: &T) -> u32 {
+        match (symbol as &dyn Any).downcast_ref::<char>().map(|&character| u32::from(character)) {
+            Some(scalar) if scalar < FIRST_SURROGATE => scalar,
+            Some(scalar) => scalar - SURROGATES,
+            None => self.sorted.binary_search(symbol).unwrap_or(self.sorted.len()) as u32,
+        }
+    }
+
+    pub(super) fn symbol(&self, code: u32) -> T {
+        let character = char::from_u32(if code < FIRST_SURROGATE { code } else { code + SURROGATES });
+        let symbol = character.as_ref().and_then(|character| (character as &dyn Any).downcast_ref::<T>());
+        symbol.unwrap_or_else(|| &self.sorted[code as usize]).clone()
+    }
+
+    pub(super) fn word(&self, codes: &[u32]) -> Vec<T> {
+        codes.iter().map(|&code| self.symbol(code)).collect()
+    }
+
+    /// The terminal or class with these codes.
+    pub(super) fn item(&self, codes: &[(u32, u32)]) -> Item<T> {
+        match *codes {
+            [(first, last)] if first == last => Item::Terminal(self.symbol(first)),
+            _ => Item::Class(Class::from_sorted(
+                codes.iter().map(|&(first, last)| (self.symbol(first), self.symbol(last))).collect(),
+            )),
+        }
+    }
+}
