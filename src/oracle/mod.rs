@@ -1,13 +1,45 @@
 //! Who says whether a word is in the language.
+//!
+//! A closure or a grammar is an oracle, and with the feature `process`, on Unix, so is any program: see `Command` and
+//! `Worker`. The other types wrap an oracle. For a long run they nest in this order, from the outside in:
+//! [`Parallel`], `CrashFolder`, `Journal` (feature `journal`), [`Rechecked`].
 
 mod budget;
 mod cache;
 mod counted;
+#[cfg(feature = "journal")]
+mod journal;
+mod parallel;
+#[cfg(all(feature = "process", unix))]
+mod process;
+mod rechecked;
+mod shared;
+mod vet;
 
 pub use budget::Budget;
 pub use cache::Cache;
 pub(crate) use cache::Fingerprint;
 pub use counted::Counted;
+#[cfg(feature = "journal")]
+pub use journal::{Journal, JournalError};
+pub use parallel::Parallel;
+#[cfg(all(feature = "process", unix))]
+pub use process::{Command, Crash, CrashFolder, Encoding, Program, ProgramError, Stopper, Worker};
+pub use rechecked::Rechecked;
+pub use vet::{Unfit, vet};
+
+/// The readers of journals and of workers' replies, on bytes, for fuzzing. No part of the API.
+#[cfg(all(feature = "journal", feature = "process", unix))]
+#[doc(hidden)]
+pub mod readers {
+    pub fn journal(bytes: &[u8]) -> Result<(), super::JournalError> {
+        super::journal::format::Contents::read(bytes).map(drop)
+    }
+
+    pub fn reply(bytes: &[u8]) -> Result<(super::Answer, String), super::ProgramError> {
+        super::process::worker::parse_reply(bytes)
+    }
+}
 
 use crate::Result;
 

@@ -1,0 +1,130 @@
+use std::time::Duration;
+
+use super::child::{Child, Outcome, Until};
+use super::{Program, ProgramError, Verdict, oracle_over_bytes_and_text};
+use crate::oracle::shared::Shared;
+use crate::{Answer, Result};
+
+/// How long a worker gets to exit by itself once its input is closed.
+const EXIT_TIME: Duration = Duration::from_millis(250);
+
+/// Keeps a program alive, and sends it one query after another.
+///
+/// A request on its standard input is the input's length in bytes, in decimal, then `\n`, then the bytes. The reply on
+/// its standard output is one line: `yes`, `no` or `unknown`, optionally with a space and a message. The worker exits
+/// when its input ends.
+///
+/// A worker that hangs or dies is replaced. An input has no answer if it hangs a worker or kills a fresh one.
+/// Each clone has a process of its own, which starts with its first query and ends on drop.
+///
+/// ```no_run
+/// use cfglearn::oracle::{Parallel, Program, Worker};
+///
+/// let oracle = Parallel::cloned(Worker::new(Program::parse("python3 examples/worker.py")?), 4)?;
+/// # Ok::<(), cfglearn::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Worker {
+    program: Program,
+    startup_timeout: Duration,
+    /// The first request to a new process. The reply shows that it is up, so start-up counts against no query.
+    greeting: Shared<Vec<u8>>,
+    child: Option<Child>,
+}
+
+/// Why a worker gave no reply. It is gone.
+struct Loss {
+    died: bool,
+    cause: String,
+}
+
+impl Worker {
+    /// The time that a worker may take to start, unless [`startup_timeout`](Self::startup_timeout) says otherwise.
+    pub const DEFAULT_STARTUP_TIMEOUT: Duration = Duration::from_secs(20);
+
+    /// Makes the oracle. Nothing runs until the first query.
+    pub fn new(program: Program) -> Self {
+        Self { program, startup_timeout: Self::DEFAULT_STARTUP_TIMEOUT, greeting: Shared::default(), child: None }
+    }
+
+    /// Sets the time that a new process gets for its first reply, on top of the time-out of a query.
+    #[must_use]
+    pub fn startup_timeout(mut self, timeout: Duration) -> Self {
+        self.startup_timeout = timeout;
+        self
+    }
+
+    fn judge(&mut self, input: &[u8]) -> Result<Verdict> {
+        if self.child.is_some() {
+            match self.request(input)? {
+                Ok(verdict) => return Ok(verdict),
+                // It may have died of something else: a leak, a lost connection.
+                Err(Loss { died: true, .. }) => {}
+                Err(Loss { cause, .. }) => return Ok((Answer::Unknown, cause)),
+            }
+        }
+        let greeting = self.greeting.lock().clone();
+        let greeted = self.request(&greeting)?.is_ok();
+        match self.request(input)? {
+            Ok(verdict) => {
+                if !greeted {
+                    *self.greeting.lock() = input.to_vec();
+                }
+                Ok(verdict)
+            }
+            Err(Loss { cause, .. }) if greeted || input == greeting => Ok((Answer::Unknown, cause)),
+            Err(Loss { cause, .. }) => Err(ProgramError::NoFirstReply { cause }.into()),
+        }
+    }
+
+    /// Sends one request, to a new process if there is none.
+    fn request(&mut self, input: &[u8]) -> Result<Result<Verdict, Loss>> {
+        self.program.spend()?;
+        let (mut child, timeout) = match self.child.take() {
+            Some(child) => (child, self.program.timeout),
+            None => (Child::start(&self.program.words)?, self.program.timeout.saturating_add(self.startup_timeout)),
+        };
+        let request = [format!("{}\n", input.len()).as_bytes(), input].concat();
+        match child.exchange(&request, Until::Line, timeout, &self.program.stopper)? {
+            Outcome::Line(output) => {
+                let verdict = parse_reply(&output)?;
+                self.child = Some(child);
+                Ok(Ok(verdict))
+            }
+            outcome => Ok(Err(Loss { died: matches!(outcome, Outcome::Exited(_)), cause: child.describe(&outcome) })),
+        }
+    }
+}
+
+/// Reads all that a worker wrote in reply to one request.
+pub(in crate::oracle) fn parse_reply(output: &[u8]) -> Result<Verdict, ProgramError> {
+    let output = String::from_utf8_lossy(output);
+    let verdict = output.strip_suffix('\n').filter(|line| !line.contains('\n')).and_then(|line| {
+        let line = line.trim_end();
+        let (word, message) = line.split_once(' ').unwrap_or((line, ""));
+        let answer = match word {
+            "yes" => Answer::Yes,
+            "no" => Answer::No,
+            "unknown" => Answer::Unknown,
+            _ => return None,
+        };
+        Some((answer, message.to_owned()))
+    });
+    verdict.ok_or_else(|| ProgramError::Protocol { output: output.into_owned() })
+}
+
+impl Clone for Worker {
+    fn clone(&self) -> Self {
+        Self { program: self.program.clone(), greeting: self.greeting.clone(), child: None, ..*self }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.child.take() {
+            let _ = child.exchange(&[], Until::Exit, EXIT_TIME, &self.program.stopper);
+        }
+    }
+}
+
+oracle_over_bytes_and_text!(Worker);

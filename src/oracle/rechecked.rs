@@ -1,0 +1,144 @@
+use super::shared::Shared;
+use super::{Answer, MembershipOracle, forward_to};
+use crate::Result;
+
+/// Notices an oracle that changes its answers, by now and then asking an earlier word again.
+///
+/// It asks again about 20 times in the first 1,000 queries, and 10 more times for each tenfold of that. The first
+/// answer stands. Clones share their findings.
+///
+/// ```
+/// use cfglearn::oracle::{MembershipOracle, Rechecked};
+///
+/// let mut calls = 0;
+/// let mut oracle = Rechecked::new(move |_: &[char]| {
+///     calls += 1;
+///     calls == 1
+/// });
+/// oracle.ask(&['a'])?;
+/// oracle.recheck()?;
+/// assert_eq!(oracle.changed(), [['a']]);
+/// # Ok::<(), cfglearn::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rechecked<O, T> {
+    inner: O,
+    state: Shared<State<T>>,
+}
+
+#[derive(Debug)]
+struct State<T> {
+    queries: u64,
+    due: u64,
+    /// An accepted and a rejected word, since a broken oracle often gives one answer to everything.
+    samples: [Option<Sample<T>>; 2],
+    /// Which sample is asked next.
+    turn: usize,
+    changed: Vec<Vec<T>>,
+}
+
+#[derive(Clone, Debug)]
+struct Sample<T> {
+    word: Vec<T>,
+    answer: Answer,
+    rechecked: bool,
+}
+
+/// The number of queries at which the check after the one at `queries` is due.
+fn next_due(queries: u64) -> u64 {
+    queries.saturating_add((queries / 4).max(8))
+}
+
+impl<O: MembershipOracle<T>, T: Clone + Ord> Rechecked<O, T> {
+    /// Wraps an oracle.
+    pub fn new(inner: O) -> Self {
+        let state = State { queries: 0, due: next_due(0), samples: [None, None], turn: 0, changed: Vec::new() };
+        Self { inner, state: Shared::new(state) }
+    }
+
+    /// The most queries that this adds to so many, with one call of [`recheck`](Self::recheck).
+    pub fn overhead(&self, queries: u64) -> u64 {
+        let checks = std::iter::successors(Some(next_due(0)), |&due| (due < u64::MAX).then(|| next_due(due)));
+        checks.take_while(|&due| due <= queries).count() as u64 + 2
+    }
+
+    /// Asks an accepted and a rejected word again now, as befits the end of a run.
+    ///
+    /// # Errors
+    /// If the oracle fails.
+    pub fn recheck(&mut self) -> Result<()> {
+        self.ask_again()?;
+        self.ask_again()
+    }
+
+    /// The words that were both accepted and rejected, sorted.
+    pub fn changed(&self) -> Vec<Vec<T>> {
+        self.state.lock().changed.clone()
+    }
+
+    fn ask_again(&mut self) -> Result<()> {
+        let Some(Sample { word, answer, .. }) = self.state.lock().take_turn() else { return Ok(()) };
+        let again = self.inner.ask(&word)?;
+        if again != answer && again != Answer::Unknown {
+            let changed = &mut self.state.lock().changed;
+            if let Err(place) = changed.binary_search(&word) {
+                changed.insert(place, word);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the checks that fall due with these queries. They come first, so that a failure loses no new answer.
+    fn before(&mut self, queries: usize) -> Result<()> {
+        for _ in 0..queries {
+            if self.state.lock().count_query() {
+                self.ask_again()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<T: Clone> State<T> {
+    /// Says whether a check is due.
+    fn count_query(&mut self) -> bool {
+        self.queries += 1;
+        let due = self.queries == self.due;
+        if due {
+            self.due = next_due(self.due);
+        }
+        due
+    }
+
+    fn offer(&mut self, word: &[T], answer: Answer) {
+        let sample = &mut self.samples[usize::from(answer == Answer::No)];
+        if answer != Answer::Unknown && sample.as_ref().is_none_or(|sample| sample.rechecked) {
+            *sample = Some(Sample { word: word.to_vec(), answer, rechecked: false });
+        }
+    }
+
+    fn take_turn(&mut self) -> Option<Sample<T>> {
+        let sample = self.samples[self.turn].as_mut();
+        self.turn = 1 - self.turn;
+        sample.map(|sample| {
+            sample.rechecked = true;
+            sample.clone()
+        })
+    }
+}
+
+impl<O: MembershipOracle<T>, T: Clone + Ord> MembershipOracle<T> for Rechecked<O, T> {
+    fn ask(&mut self, word: &[T]) -> Result<Answer> {
+        self.before(1)?;
+        self.inner.ask(word).inspect(|&answer| self.state.lock().offer(word, answer))
+    }
+
+    fn ask_batch(&mut self, words: &[&[T]]) -> Result<Vec<Answer>> {
+        self.before(words.len())?;
+        let answers = self.inner.ask_batch(words)?;
+        words.iter().zip(&answers).for_each(|(word, &answer)| self.state.lock().offer(word, answer));
+        Ok(answers)
+    }
+
+    forward_to!(self => self.inner);
+}
