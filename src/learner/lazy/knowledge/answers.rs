@@ -1,0 +1,99 @@
+//! Every word that the oracle has judged.
+
+use hashbrown::HashMap;
+
+use crate::Answer;
+use crate::learner::lazy::Token;
+use crate::learner::lazy::working::{Model, Rule};
+use crate::oracle::Fingerprint;
+
+/// How many of the latest rejections each move is checked against. An audit checks them all.
+const RECENT: usize = 200;
+
+/// A word, with a summary of its tokens that rules out most rules at a glance.
+#[derive(Clone, Debug)]
+pub struct Judged {
+    pub word: Vec<Token>,
+    tokens: u128,
+}
+
+impl Judged {
+    pub fn new(word: &[Token]) -> Self {
+        Self { word: word.to_vec(), tokens: summary(word.iter().copied()) }
+    }
+
+    /// False only if no derivation of the word can use the rule.
+    pub fn may_use(&self, rule: &Rule) -> bool {
+        summary(rule.body.iter().filter_map(|sym| sym.token())) & !self.tokens == 0
+    }
+}
+
+fn summary(tokens: impl Iterator<Item = Token>) -> u128 {
+    tokens.fold(0, |bits, token| bits | 1 << (token.0 % u128::BITS))
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Answers {
+    known: HashMap<Fingerprint, Answer>,
+    pub accepted: Vec<Judged>,
+    pub rejected: Vec<Judged>,
+    /// The rejections that some grammar has derived, which are the likeliest to catch another.
+    telling: Vec<Judged>,
+    /// The rejections that the grammar is allowed to derive, since repairing it did not help.
+    excused: Vec<Vec<Token>>,
+}
+
+impl Answers {
+    pub fn get(&self, word: &[Token]) -> Option<Answer> {
+        self.known.get(&Fingerprint::of(word)).copied()
+    }
+
+    pub fn record(&mut self, word: &[Token], answer: Answer) {
+        self.known.insert(Fingerprint::of(word), answer);
+        match answer {
+            Answer::Yes => self.accepted.push(Judged::new(word)),
+            Answer::No => self.rejected.push(Judged::new(word)),
+            Answer::Unknown => {}
+        }
+    }
+
+    /// Records an example, whatever was said of it before.
+    pub fn trust(&mut self, word: &[Token]) {
+        if self.get(word) == Some(Answer::No) {
+            self.forget_rejection(word);
+        }
+        self.record(word, Answer::Yes);
+    }
+
+    fn forget_rejection(&mut self, word: &[Token]) {
+        self.rejected.retain(|judged| judged.word != word);
+        self.telling.retain(|judged| judged.word != word);
+    }
+
+    pub fn mark_telling(&mut self, word: &[Token]) {
+        if self.telling.iter().all(|judged| judged.word != word) {
+            self.telling.push(Judged::new(word));
+        }
+    }
+
+    /// From now on the word counts as unanswered.
+    pub fn excuse(&mut self, word: &[Token]) {
+        self.known.insert(Fingerprint::of(word), Answer::Unknown);
+        self.forget_rejection(word);
+        self.excused.push(word.to_vec());
+    }
+
+    /// Whether a likely rejection is derived by `new`, which is `old` and the rule, but not by `old`.
+    pub fn refute(&self, old: &Model, new: &Model, rule: &Rule) -> bool {
+        let likely = self.telling.iter().rev().chain(self.rejected.iter().rev().take(RECENT));
+        likely
+            .filter(|judged| judged.may_use(rule))
+            .any(|judged| new.accepts(&judged.word) && !old.accepts(&judged.word))
+    }
+
+    /// All rejections that the grammar derives, the excused ones too.
+    pub fn derived_rejections(&self, model: &Model) -> Vec<Vec<Token>> {
+        let all = self.rejected.iter().map(|judged| &judged.word).chain(&self.excused);
+        all.filter(|word| model.accepts(word)).cloned().collect()
+    }
+}

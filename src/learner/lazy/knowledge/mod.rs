@@ -1,0 +1,13 @@
+//! What the learner has found out about the language, apart from the grammar.
+
+mod answers;
+mod brackets;
+mod counts;
+mod neighbours;
+mod odds;
+
+pub(super) use answers::{Answers, Judged};
+pub(super) use brackets::Brackets;
+pub(super) use counts::Counts;
+pub(super) use neighbours::{Neighbours, Seam};
+pub(super) use odds::{Clue, Clues, Odds};

@@ -1,0 +1,95 @@
+//! The engine joined to an oracle, for the length of one call.
+
+use std::ops::{Deref, DerefMut};
+
+use super::{Engine, Token};
+use crate::{Answer, Result};
+
+/// The oracle, as the engine sees it.
+pub(crate) trait Judge {
+    fn ask(&mut self, word: &[Token]) -> Result<Answer>;
+    /// The answer if it would cost no query. It decides what is prefetched, and nothing else.
+    fn known(&mut self, word: &[Token]) -> Option<Answer>;
+    /// Asks these together, so that `ask` finds them answered.
+    fn prefetch(&mut self, words: &[Vec<Token>]) -> Result<()>;
+    /// How many words are answered in the time of one.
+    fn width(&self) -> usize;
+    /// Names the step that the next queries belong to.
+    fn begin(&mut self, step: &'static str);
+    /// Fails if the run must end.
+    fn checkpoint(&mut self) -> Result<()>;
+}
+
+/// Each step is a method of this.
+pub(super) struct Session<'a> {
+    pub engine: &'a mut Engine,
+    pub judge: &'a mut dyn Judge,
+}
+
+impl Deref for Session<'_> {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        self.engine
+    }
+}
+
+impl DerefMut for Session<'_> {
+    fn deref_mut(&mut self) -> &mut Engine {
+        self.engine
+    }
+}
+
+impl Session<'_> {
+    pub fn ask(&mut self, word: &[Token]) -> Result<Answer> {
+        if let Some(answer) = self.answers.get(word) {
+            return Ok(answer);
+        }
+        let answer = self.judge.ask(word)?;
+        if super::knob("V", 0.0) > 1.0 {
+            eprintln!("      {answer:?} {}", super::engine::show(word));
+        }
+        self.answers.record(word, answer);
+        if answer == Answer::Yes {
+            self.note(word);
+        }
+        Ok(answer)
+    }
+
+    /// Asks about `word`. A parallel oracle also gets the words that are likely to be asked next.
+    ///
+    /// Their answers stay with the judge until they are asked for, so the grammar does not depend on the width.
+    pub fn ask_before(&mut self, word: &[Token], upcoming: impl IntoIterator<Item = Vec<Token>>) -> Result<Answer> {
+        let width = self.judge.width();
+        if width > 1 && self.is_open(word) {
+            let mut batch = vec![word.to_vec()];
+            for next in upcoming {
+                if self.is_open(&next) && !batch.contains(&next) {
+                    batch.push(next);
+                }
+                if batch.len() == width {
+                    break;
+                }
+            }
+            self.judge.prefetch(&batch)?;
+        }
+        self.ask(word)
+    }
+
+    fn is_open(&mut self, word: &[Token]) -> bool {
+        self.answers.get(word).is_none() && self.judge.known(word).is_none()
+    }
+
+    /// The first of the words that the oracle rejects.
+    pub fn first_rejected(&mut self, words: &[Vec<Token>]) -> Result<Option<usize>> {
+        if let Some(known) = words.iter().position(|word| self.answers.get(word) == Some(Answer::No)) {
+            return Ok(Some(known));
+        }
+        for (index, word) in words.iter().enumerate() {
+            if self.ask_before(word, words[index + 1..].iter().cloned())? == Answer::No {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,74 @@
+//! Audit: look for a sentence of the grammar that the oracle rejects.
+
+use crate::Result;
+use crate::learner::lazy::knob;
+use crate::learner::lazy::session::Session;
+use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId};
+
+/// Some parsers are very slow on long input.
+const LONGEST_SAMPLE: usize = 120;
+
+impl Session<'_> {
+    /// Checks every rejection so far, and then a stretch of samples that grows with the grammar and its record.
+    pub fn audit(&mut self) -> Result<()> {
+        let derived: Vec<_> = self
+            .answers
+            .rejected
+            .iter()
+            .filter(|judged| self.derives(&judged.word))
+            .map(|judged| judged.word.clone())
+            .collect();
+        self.judge.begin("audit");
+        for word in derived.iter().take(20) {
+            let model = self.model.clone();
+            let derivation = model.derivation(word).unwrap_or_default();
+            self.report(&model, derivation)?;
+        }
+        if self.faults.is_empty() && self.may_repair() {
+            let samples = knob("AUDIT0", 25.0) as usize
+                + knob("AUDIT1", 3.0) as usize * self.model.rules.list.len()
+                + knob("AUDIT2", 25.0) as usize * self.repairs.min(20);
+            self.sample(samples)?;
+        }
+        Ok(())
+    }
+
+    /// A sample or two, so that a fault is found before much is built on it.
+    pub fn spot_check(&mut self) -> Result<()> {
+        self.judge.begin("audit");
+        self.sample(knob("SPOT", 1.0) as usize + self.model.rules.list.len() / 25)
+    }
+
+    /// Draws a sentence through each rule in turn.
+    fn sample(&mut self, count: usize) -> Result<()> {
+        let (model, mut rng) = (self.model.clone(), self.rng.fork());
+        let mut rules: Vec<RuleId> = model.all().map(|(id, _)| id).collect();
+        rng.shuffle(&mut rules);
+        let (mut derivations, mut words) = (Vec::new(), Vec::new());
+        for &id in rules.iter().cycle().take(4 * count) {
+            let (mut inner, mut path) = (Vec::new(), Vec::new());
+            let choices = 2 << rng.u32(..5);
+            model.grow_rule(id, &mut Fill::Random(&mut rng, choices), &mut inner);
+            model.climb(model.rule(id).head, &mut path, rng.usize(..8), &mut rng);
+            let derivation = model.embed(inner, &path, &mut Fill::Random(&mut rng, choices / 4 + 1));
+            let word = model.spell(&derivation);
+            if word.len() <= LONGEST_SAMPLE && self.answers.get(&word).is_none() && !words.contains(&word) {
+                derivations.push(derivation);
+                words.push(word);
+            }
+            if words.len() == count {
+                break;
+            }
+        }
+        match self.first_rejected(&words)? {
+            Some(index) => self.report(&model, derivations.swap_remove(index)),
+            None => Ok(()),
+        }
+    }
+
+    fn report(&mut self, model: &Model, derivation: Derivation) -> Result<()> {
+        let culprit = self.shrink(model, derivation, knob("ASHRINK", 12.0) as usize)?;
+        self.faults.push(model.spell(&culprit));
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! Explain: read a short word as a sentence of the grammar with something new in one place.
+
+use std::ops::Range;
+
+use hashbrown::HashSet;
+
+use crate::learner::lazy::knowledge::Brackets;
+use crate::learner::lazy::working::{Body, Chart, Ends, Model, Nt, Rule, RuleId, Rules, Sym, literal, positions};
+use crate::learner::lazy::{Token, knob};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// The new filler becomes a further rule of the nonterminal.
+    Whole(Nt),
+    /// A piece of a rule's body, perhaps empty, becomes a nonterminal with the filler as its second rule.
+    Piece(RuleId, Range<usize>),
+    /// The filler is a sentence, and goes under a new start symbol. This is always sound.
+    Above,
+}
+
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub place: Place,
+    pub filler: Body,
+    /// What the place itself adds to the grammar.
+    pub overhead: f32,
+    /// The overhead and the cost of the new rule, if every fold of it should hold.
+    pub hope: f32,
+}
+
+/// What a rule costs. Tokens cost most and recursion least, which favours general rules.
+pub fn cost(rule: &Rule) -> f32 {
+    rule.body.iter().map(|&sym| sym.nt().map_or(1.0, |nt| reference_cost(nt == rule.head))).sum()
+}
+
+fn reference_cost(recursive: bool) -> f32 {
+    if recursive { knob("SELF", 0.15) } else { knob("OTHER", 0.4) }
+}
+
+impl Explanation {
+    /// The grammar with the filler in its place, and the new rule.
+    pub fn apply(&self, model: &Model) -> (Rules, Rule) {
+        let mut rules = model.rules.clone();
+        let head = match &self.place {
+            Place::Whole(nt) => *nt,
+            Place::Above => rules.wrap_start(&self.filler),
+            Place::Piece(id, span) => {
+                let (host, new) = (model.rule(*id), rules.fresh((model.key(*id), span, &self.filler)));
+                rules.list[id.index()] = host.replaced(span.clone(), &[Sym::Nt(new)]);
+                rules.add(new, &host.body[span.clone()]);
+                new
+            }
+        };
+        rules.add(head, &self.filler);
+        (rules, Rule { head, body: self.filler.clone() })
+    }
+}
+
+/// All explanations of a word that fits a chart, the most hopeful first.
+pub fn explain(model: &Model, brackets: &Brackets, word: &[Token]) -> Vec<Explanation> {
+    let form = literal(word);
+    let chart = Chart::new(model, &form);
+    let groups = brackets.groups(word.iter().copied().map(Some));
+    let mut derived = vec![0; word.len() + 1];
+    chart.spans().for_each(|(start, end, _)| derived[start] |= 1 << end);
+
+    let mut found = Vec::new();
+    let mut offered = HashSet::new();
+    let mut offer = |place: Place, span: Range<usize>, depth: usize| {
+        if !offered.insert((place.clone(), span.clone())) {
+            return;
+        }
+        let start = [Sym::Nt(model.start())];
+        let (own, overhead): (&[Sym], f32) = match &place {
+            Place::Whole(nt) => (&[Sym::Nt(*nt)], 0.0),
+            Place::Above => (&start, knob("ABOVE", 0.6)),
+            Place::Piece(id, piece) => {
+                let own = &model.rule(*id).body[piece.clone()];
+                let swap = span.len() == 1 && matches!(own, [Sym::Token(_)]);
+                (
+                    own,
+                    if swap { knob("SWAP", 0.15) } else { knob("PIECE", 0.5) + knob("PLEN", 0.02) * own.len() as f32 },
+                )
+            }
+        };
+        let unbalanced = if groups[span.start] == groups[span.end] { 0.0 } else { knob("UNBAL", 2.0) };
+        let overhead = overhead + unbalanced + knob("SPAN", 0.01) * span.len() as f32 - 0.001 * depth as f32;
+        let hope = overhead + cheapest_cover(&chart, &derived, own, span.clone());
+        found.push(Explanation { place, filler: form[span].into(), overhead, hope });
+    };
+
+    if !model.rules.list.is_empty() {
+        offer(Place::Above, 0..word.len(), 0);
+    }
+    // The start symbol derives the word, with `nt` in the place of `span`.
+    let mut goals = vec![(model.start(), 0..word.len(), 0)];
+    let mut reached = HashSet::new();
+    let mut next = 0;
+    while let Some((nt, span, depth)) = goals.get(next).cloned() {
+        next += 1;
+        offer(Place::Whole(nt), span.clone(), depth);
+        let within: Ends = (Ends::MAX >> (Chart::LONGEST - span.end)) & (Ends::MAX << span.start);
+        for &id in model.rules_of(nt) {
+            let body = &model.rule(id).body;
+            let mut suffix_starts = vec![1 << span.end; body.len() + 1];
+            for index in (0..body.len()).rev() {
+                suffix_starts[index] = chart.retreat(suffix_starts[index + 1], body[index], within);
+            }
+            let mut prefix_ends: Ends = 1 << span.start;
+            for first in 0..=body.len() {
+                for (last, &starts) in suffix_starts.iter().enumerate().skip(first) {
+                    let fillers = positions(prefix_ends)
+                        .flat_map(|start| positions(starts >> start << start).map(move |end| start..end));
+                    for filler in fillers {
+                        if let [Sym::Nt(child)] = body[first..last]
+                            && reached.insert((child, filler.clone()))
+                        {
+                            goals.push((child, filler.clone(), depth + 1));
+                        }
+                        // Replacing all that a rule derives is of use only if the filler can repeat it.
+                        let repeats = || positions(chart.advance(within, &body[first..last]) & within).next().is_some();
+                        if filler != span || (first < last && repeats()) || filler.is_empty() {
+                            offer(Place::Piece(id, first..last), filler, depth);
+                        }
+                    }
+                }
+                prefix_ends = chart.advance(prefix_ends, body.get(first..=first).unwrap_or(&[])) & within;
+                if prefix_ends == 0 {
+                    break;
+                }
+            }
+        }
+    }
+    found.sort_by(|a, b| a.hope.total_cmp(&b.hope));
+    found
+}
+
+/// The cost of the span as a rule's body, if any nonterminal may stand for what it derives and the head for `own`.
+fn cheapest_cover(chart: &Chart<'_>, derived: &[Ends], own: &[Sym], span: Range<usize>) -> f32 {
+    let mut costs = vec![f32::MAX; span.len() + 1];
+    costs[0] = 0.0;
+    for start in span.clone() {
+        let so_far = costs[start - span.start];
+        let steps = [
+            (1 << (start + 1), 1.0),
+            (derived[start], reference_cost(false)),
+            (chart.advance(1 << start, own), reference_cost(true)),
+        ];
+        for (ends, cost) in steps {
+            for end in positions(ends).take_while(|&end| end <= span.end) {
+                costs[end - span.start] = costs[end - span.start].min(so_far + cost);
+            }
+        }
+    }
+    costs[span.len()]
+}

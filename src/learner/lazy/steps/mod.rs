@@ -1,0 +1,13 @@
+//! The steps of the lazy learner, one to a module. [`engine`](super::engine) puts them in order.
+
+mod audit;
+mod cuts;
+mod explain;
+mod fold;
+mod guess;
+mod prune;
+mod reduce;
+mod repair;
+mod shrink;
+mod verify;
+mod widen;
