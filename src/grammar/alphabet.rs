@@ -13,6 +13,25 @@ pub(super) type Codes = smallvec::SmallVec<[(u32, u32); 2]>;
 const FIRST_SURROGATE: u32 = 0xD800;
 const SURROGATES: u32 = 0x800;
 
+/// The ranges in order, with those that touch or overlap joined.
+pub(super) fn union<'a>(ranges: impl IntoIterator<Item = &'a (u32, u32)>) -> Codes {
+    let mut codes: Codes = ranges.into_iter().copied().collect();
+    codes.sort_unstable();
+    codes.dedup_by(|next, range| {
+        let joins = next.0 <= range.1 + 1;
+        if joins {
+            range.1 = range.1.max(next.1);
+        }
+        joins
+    });
+    codes
+}
+
+/// Whether the symbols are characters.
+pub(super) fn is_text<T: Symbol>() -> bool {
+    TypeId::of::<T>() == TypeId::of::<char>()
+}
+
 /// Gives each symbol a code. Characters are numbered without gaps, and other symbols by their rank in one grammar.
 #[derive(Clone, Debug)]
 pub(super) struct Alphabet<T> {
@@ -22,7 +41,7 @@ pub(super) struct Alphabet<T> {
 
 impl<T: Symbol> Alphabet<T> {
     pub(super) fn of(grammar: &Grammar<T>) -> Self {
-        if TypeId::of::<T>() == TypeId::of::<char>() {
+        if is_text::<T>() {
             return Self { sorted: Vec::new() };
         }
         let symbols: HashSet<&T> = grammar

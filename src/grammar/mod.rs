@@ -3,15 +3,24 @@
 mod alphabet;
 mod bnf;
 mod class;
+pub(crate) mod components;
+mod display;
+pub(crate) mod ebnf;
+#[cfg(feature = "json")]
+mod file;
 mod flat;
 mod groups;
+pub(crate) mod names;
 mod parser;
 mod sampler;
+mod spelling;
 mod transform;
 mod words;
 
 pub use bnf::{BnfError, BnfErrorKind};
 pub use class::Class;
+#[cfg(feature = "json")]
+pub use file::{FileError, GrammarFile};
 pub use parser::{Node, ParseError, Parser, Tree};
 pub use sampler::Sampler;
 pub use words::Words;

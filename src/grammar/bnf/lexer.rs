@@ -3,6 +3,8 @@
 use super::{BnfError, BnfErrorKind};
 use crate::grammar::Class;
 
+const EMPTY_WORD: [&str; 2] = ["ε", "ϵ"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Token {
     Name(String),
@@ -48,6 +50,20 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Place)>, BnfError> {
     }
 }
 
+/// Whether a name can be written without angle brackets.
+pub(in crate::grammar) fn is_bare(name: &str) -> bool {
+    !name.is_empty() && bare_name(name) == name && !EMPTY_WORD.contains(&name)
+}
+
+/// The name that the text begins with, which may be empty.
+fn bare_name(text: &str) -> &str {
+    let ends = |&(offset, character): &(usize, char)| match character {
+        '-' => offset == 0 || !text[offset + 1..].starts_with(char::is_alphanumeric),
+        _ => !character.is_alphanumeric() && character != '_',
+    };
+    &text[..text.char_indices().find(ends).map_or(text.len(), |(offset, _)| offset)]
+}
+
 fn is_line_break(character: char) -> bool {
     matches!(character, '\n' | '\r')
 }
@@ -90,11 +106,10 @@ impl<'a> Lexer<'a> {
         if ["::=", ":=", "-->", "->", "=>", "→", "=", ":"].iter().any(|sign| self.eat(sign)) {
             return Ok(Token::Defines);
         }
-        if self.rest.starts_with(|character: char| character.is_alphanumeric() || character == '_') {
-            return Ok(match self.bare_name() {
-                "ε" | "ϵ" => Token::Empty,
-                name => Token::Name(name.to_owned()),
-            });
+        match self.take(bare_name(self.rest).len()) {
+            "" => {}
+            name if EMPTY_WORD.contains(&name) => return Ok(Token::Empty),
+            name => return Ok(Token::Name(name.to_owned())),
         }
         match self.within(start, ' ')? {
             sign @ ('|' | '(' | ')' | '*' | '+' | '?' | ';') => Ok(Token::Sign(sign)),
@@ -103,14 +118,6 @@ impl<'a> Lexer<'a> {
             '[' => self.class(start).map(Token::Class),
             other => Err(start.error(BnfErrorKind::UnexpectedCharacter(other))),
         }
-    }
-
-    fn bare_name(&mut self) -> &'a str {
-        let ends = |&(offset, character): &(usize, char)| match character {
-            '-' => !self.rest[offset + 1..].starts_with(char::is_alphanumeric),
-            _ => !character.is_alphanumeric() && character != '_',
-        };
-        self.take(self.rest.char_indices().find(ends).map_or(self.rest.len(), |(offset, _)| offset))
     }
 
     fn enclosed(&mut self, start: Place, closer: char) -> Result<String, BnfError> {

@@ -2,6 +2,8 @@
 
 mod lexer;
 
+pub(super) use lexer::is_bare;
+
 use std::str::FromStr;
 
 use hashbrown::HashMap;

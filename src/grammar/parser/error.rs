@@ -4,8 +4,7 @@ use std::any::Any;
 use std::fmt;
 
 use crate::Symbol;
-use crate::grammar::Item;
-use crate::symbol::show;
+use crate::grammar::{Item, spelling};
 
 /// A message lists at most this many expected terminals.
 const MOST_LISTED: usize = 16;
@@ -43,8 +42,7 @@ impl<T: Symbol> fmt::Display for ParseError<T> {
             Some((line, column)) => write!(f, "line {line}, column {column}: ")?,
             None => write!(f, "position {}: ", self.position)?,
         }
-        let mut expected: Vec<String> =
-            self.expected.iter().take(MOST_LISTED).map(|item| format!("{item:?}")).collect();
+        let mut expected: Vec<String> = self.expected.iter().take(MOST_LISTED).filter_map(spelling::terminal).collect();
         if self.expected.len() > MOST_LISTED {
             expected.push(format!("one of {} more", self.expected.len() - MOST_LISTED));
         }
@@ -54,7 +52,11 @@ impl<T: Symbol> fmt::Display for ParseError<T> {
             Some((only, [])) => write!(f, "expected {only}")?,
             Some((last, others)) => write!(f, "expected {} or {last}", others.join(", "))?,
         }
-        write!(f, ", found {}", self.found.as_ref().map_or(END.to_owned(), |found| show(std::slice::from_ref(found))))
+        write!(
+            f,
+            ", found {}",
+            self.found.as_ref().map_or(END.to_owned(), |found| spelling::literal(std::slice::from_ref(found)))
+        )
     }
 }
 

@@ -148,6 +148,7 @@ impl<T: Symbol> fmt::Display for Tree<T> {
 /// Reads the tree of an accepted word off the chart.
 pub(super) fn entries(automaton: &Automaton, chart: &mut Chart, length: u32) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
+    let recorded = chart.steps.len() as u32;
     // Each node to come: its root, the step that completed it unless it is empty, its span and its depth.
     let mut open = vec![(0, with_tail_calls(chart, chart.accepted.unwrap_or(NONE)), 0..length, 0)];
     let mut ancestors = Vec::new();
@@ -165,7 +166,7 @@ pub(super) fn entries(automaton: &Automaton, chart: &mut Chart, length: u32) -> 
         entries.push(Entry { nonterminal, body: body.unwrap_or_default(), span, depth, after: NONE });
         while let Some(&Step { state, previous, child, .. }) = chart.steps.get(step as usize) {
             if let Some(Atom::Nonterminal(root)) = automaton.states[state as usize].last {
-                let child = with_tail_calls(chart, child);
+                let child = if step < recorded { with_tail_calls(chart, child) } else { child };
                 let start =
                     chart.steps.get(child as usize).map_or(end, |last| chart.calls[last.call as usize].position);
                 open.push((root, child, start..end, depth + 1));
@@ -185,9 +186,8 @@ pub(super) fn entries(automaton: &Automaton, chart: &mut Chart, length: u32) -> 
 /// Adds the steps that were cut short above a completing step, and returns the uppermost.
 fn with_tail_calls(chart: &mut Chart, mut step: u32) -> u32 {
     while let Some(&Step { call, .. }) = chart.steps.get(step as usize) {
-        let below = &mut chart.calls[call as usize];
-        // A call is in the tree once. When the new steps are read, they must not be climbed from again.
-        if std::mem::replace(&mut below.top, call) == call {
+        let below = chart.calls[call as usize];
+        if below.top == call {
             break;
         }
         let waiter = chart.waiters[below.waiter as usize].item;

@@ -1,0 +1,62 @@
+//! How literals, classes and names are written in BNF.
+
+use std::any::Any;
+use std::fmt;
+
+use super::bnf::is_bare;
+use super::{Class, Item};
+use crate::Symbol;
+
+/// A run of terminals: characters as one literal, strings as one each, and other symbols as they debug.
+pub(super) fn literal<T: Symbol>(symbols: &[T]) -> String {
+    let text: Option<String> = symbols.iter().map(|symbol| (symbol as &dyn Any).downcast_ref::<char>()).collect();
+    let token = |symbol: &T| match (symbol as &dyn Any).downcast_ref::<String>() {
+        Some(token) => quoted(token),
+        None => format!("{symbol:?}"),
+    };
+    text.map_or_else(|| symbols.iter().map(token).collect::<Vec<_>>().join(" "), |text| quoted(&text))
+}
+
+/// A terminal or class; `None` for a nonterminal.
+pub(super) fn terminal<T: Symbol>(item: &Item<T>) -> Option<String> {
+    match item {
+        Item::Terminal(symbol) => Some(literal(std::slice::from_ref(symbol))),
+        Item::Class(class) => (class as &dyn Any).downcast_ref::<Class<char>>().map(Class::to_string),
+        Item::Nonterminal(_) => None,
+    }
+}
+
+pub(super) fn name(name: &str) -> String {
+    if is_bare(name) { name.to_owned() } else { format!("<{}>", escaped(name.chars(), ">")) }
+}
+
+fn quoted(text: &str) -> String {
+    let quote = if text.contains('"') && !text.contains('\'') { "'" } else { "\"" };
+    format!("{quote}{}{quote}", escaped(text.chars(), quote))
+}
+
+fn escaped(characters: impl IntoIterator<Item = char>, special: &str) -> String {
+    let mut text = String::new();
+    for character in characters {
+        match character {
+            _ if special.contains(character) => text.extend(['\\', character]),
+            '"' | '\'' => text.push(character),
+            _ => text.extend(character.escape_debug()),
+        }
+    }
+    text
+}
+
+/// As in BNF: `[0-9a-f]`, or `[^"\\]` where that is shorter.
+impl fmt::Display for Class<char> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SPECIAL: &str = "[]^-";
+        let range = |&(first, last): &(char, char)| match (first..=last).nth(2) {
+            Some(_) => format!("{}-{}", escaped([first], SPECIAL), escaped([last], SPECIAL)),
+            None => escaped(first..=last, SPECIAL),
+        };
+        let [plain, negated] =
+            [self, &self.complement()].map(|class| String::from_iter(class.ranges().iter().map(range)));
+        if negated.len() + 1 < plain.len() { write!(f, "[^{negated}]") } else { write!(f, "[{plain}]") }
+    }
+}
