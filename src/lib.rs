@@ -18,5 +18,5 @@ pub use grammar::Grammar;
 pub use learner::{Learner, Teacher};
 pub use oracle::{Answer, MembershipOracle};
 pub use presentation::Presentation;
-pub use run::{Limits, Report, Runner, StopReason};
+pub use run::{Limits, Report, Runner, StopReason, learn};
 pub use symbol::Symbol;

@@ -9,9 +9,32 @@ pub use report::{LeftOut, Progress, QueryCounts, Report, StopReason};
 use std::fmt;
 use std::ops::ControlFlow;
 
+use crate::learner::lazy::Lazy;
 use crate::{Error, Learner, Limit, MembershipOracle, Presentation, Result, Symbol, Teacher};
 
 type Observer<'a> = Box<dyn FnMut(&Progress) -> ControlFlow<()> + 'a>;
+
+/// Learns a grammar from examples and an oracle, with the [`Lazy`] learner and the default [`Limits`].
+///
+/// For text, [`learn_text`](crate::learn_text) does better: it also learns tokens and white space.
+///
+/// ```
+/// let balanced = |word: &[char]| {
+///     word.iter().try_fold(0u32, |depth, &c| if c == '(' { Some(depth + 1) } else { depth.checked_sub(1) }) == Some(0)
+/// };
+/// let report = cfglearn::learn(["", "()", "(())()"].map(str::chars), balanced)?;
+/// assert!(report.grammar.accepts(&"((()())())".chars().collect::<Vec<_>>()));
+/// # Ok::<(), cfglearn::Error>(())
+/// ```
+///
+/// # Errors
+/// If the oracle fails or rejects an example, or an example is too long.
+pub fn learn<T: Symbol>(
+    examples: impl IntoIterator<Item = impl IntoIterator<Item = T>>,
+    mut oracle: impl MembershipOracle<T>,
+) -> Result<Report<T>> {
+    Runner::new().run(&mut Lazy::new(), &mut oracle, examples.into_iter().map(Vec::from_iter))
+}
 
 /// Feeds a learner examples until they run out or a limit is reached.
 #[derive(Default)]
