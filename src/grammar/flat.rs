@@ -78,6 +78,19 @@ impl Flat {
         (Self::new(grammar.nonterminals().len(), atoms, rules, terminals.values().to_vec()), alphabet)
     }
 
+    /// The grammar with these bodies for each nonterminal. It knows nothing of what its terminals are.
+    pub(super) fn of_bodies(bodies: &[Vec<Vec<Atom>>]) -> Self {
+        let (mut atoms, mut rules) = (Vec::new(), Vec::new());
+        for (head, bodies) in (0..).zip(bodies) {
+            for (index, body) in (0..).zip(bodies) {
+                let start = atoms.len() as u32;
+                atoms.extend_from_slice(body);
+                rules.push(Rule { head, index, atoms: start..atoms.len() as u32 });
+            }
+        }
+        Self::new(bodies.len(), atoms, rules, Vec::new())
+    }
+
     /// Finds the shortest words by Knuth's generalisation of Dijkstra's algorithm.
     fn new(count: usize, atoms: Vec<Atom>, rules: Vec<Rule>, terminals: Vec<Codes>) -> Self {
         let mut flat = Self { atoms, rules, terminals, shortest: vec![None; count], productive: Groups::new(0, []) };

@@ -13,6 +13,7 @@ mod groups;
 pub(crate) mod names;
 mod parser;
 mod sampler;
+mod simplify;
 mod spelling;
 mod transform;
 mod words;

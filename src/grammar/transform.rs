@@ -45,12 +45,6 @@ impl<T: Symbol> Grammar<T> {
         })
     }
 
-    /// A smaller grammar of the same language.
-    #[must_use]
-    pub fn simplified(&self) -> Self {
-        self.trimmed()
-    }
-
     /// A grammar of the `kept` nonterminals, in that order, with new bodies that mention only those, by their old ids.
     pub(super) fn rebuilt(&self, kept: &[u32], mut bodies: impl FnMut(u32) -> Vec<Vec<Item<T>>>) -> Self {
         let mut new_ids = vec![0; self.nonterminals.len()];

@@ -4,6 +4,7 @@ mod file;
 mod model;
 mod notation;
 mod parsing;
+mod simplifying;
 mod words;
 
 use cfglearn::Grammar;

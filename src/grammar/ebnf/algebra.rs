@@ -139,7 +139,7 @@ impl Algebra {
                 Some((second, difference))
             });
             let Some((second, difference @ Difference { prefix, middles, suffix })) =
-                differences.min_by_key(|(_, difference)| difference.middles.map(<[_]>::len).iter().sum::<usize>())
+                differences.min_by_key(|(_, difference)| difference.optional_length().unwrap_or(usize::MAX))
             else {
                 first += 1;
                 continue;
@@ -266,7 +266,11 @@ struct Difference<'a> {
 
 impl Difference<'_> {
     fn is_optional(&self) -> bool {
-        self.middles.iter().any(|middle| middle.is_empty())
+        self.optional_length().is_some()
+    }
+
+    fn optional_length(&self) -> Option<usize> {
+        if let [[], part] | [part, []] = self.middles { Some(part.len()) } else { None }
     }
 }
 

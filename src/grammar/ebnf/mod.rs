@@ -12,6 +12,8 @@ use crate::Symbol;
 const INLINING_ROUNDS: usize = 8;
 /// A nonterminal with a name of its own and more leaves than this keeps its own definition.
 const LARGEST_INLINED: usize = 12;
+/// So does a numbered one that has more leaves than this and several uses.
+const LARGEST_REPEATED: usize = 6;
 
 /// The right side of a definition. It is never nested so deeply that recursion over it is unsafe.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -116,13 +118,11 @@ fn recover(flat: &Flat, is_numbered: &[bool], algebra: Algebra) -> Vec<Option<Te
 /// Whether a nonterminal says no more than its definition does. One like `digits ::= [0-9]+` says more.
 fn is_helper(term: &Term, uses: usize, is_numbered: bool) -> bool {
     let is_operator = matches!(term, Term::Optional(_) | Term::Star(_) | Term::Plus(_));
-    let is_only_an_operator = is_operator && (is_numbered || !term.mentions().is_empty());
     match uses {
         _ if term.depth() > DEEPEST_PART => false,
         0 => false,
-        1 if is_numbered => is_operator || term.leaves() <= 2 * LARGEST_INLINED,
-        1 => is_only_an_operator && term.leaves() <= LARGEST_INLINED,
-        _ => is_only_an_operator && term.leaves() == 1,
+        1 => is_numbered || is_operator && !term.mentions().is_empty() && term.leaves() <= LARGEST_INLINED,
+        _ => is_numbered && term.leaves() <= LARGEST_REPEATED,
     }
 }
 
