@@ -6,6 +6,7 @@ mod class;
 pub(crate) mod components;
 mod display;
 pub(crate) mod ebnf;
+pub mod export;
 #[cfg(feature = "json")]
 mod file;
 mod flat;

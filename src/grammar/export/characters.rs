@@ -1,0 +1,185 @@
+//! Moves characters into rules of their own, for consumers that cannot take them where they stand.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use hashbrown::HashMap;
+
+use super::rules::Body;
+use crate::grammar::{Class, Grammar, Item, NonterminalId};
+use crate::symbol::Interner;
+
+const FIRST_NON_ASCII: char = '\u{80}';
+const BEFORE_SURROGATES: char = '\u{D7FF}';
+const AFTER_SURROGATES: char = '\u{E000}';
+
+impl Class<char> {
+    /// The ranges, with none across the surrogates: other tools take those for characters.
+    pub(super) fn scalar_ranges(&self) -> impl Iterator<Item = RangeInclusive<char>> {
+        let halves =
+            |&(first, last): &(char, char)| [first..=last.min(BEFORE_SURROGATES), first.max(AFTER_SURROGATES)..=last];
+        self.ranges().iter().flat_map(halves).filter(|range| !range.is_empty())
+    }
+
+    /// The class cut into ASCII and the rest, or else into the largest aligned blocks of which it has several.
+    fn parts(&self) -> Vec<Self> {
+        let block_ends: [fn(u32) -> u32; 4] = [
+            |code| if code < u32::from(FIRST_NON_ASCII) { 0x7F } else { u32::MAX },
+            |code| code | 0xFFFF,
+            |code| code | 0xFFF,
+            |code| code | 0xFF,
+        ];
+        let cut = |block_end: fn(u32) -> u32| {
+            let mut blocks = BTreeMap::<u32, Vec<_>>::new();
+            for range in self.scalar_ranges() {
+                let (mut code, last) = (u32::from(*range.start()), u32::from(*range.end()));
+                while code <= last {
+                    let end = block_end(code).min(last);
+                    blocks.entry(block_end(code)).or_default().extend(characters(code, end));
+                    code = end + 1;
+                }
+            }
+            blocks.into_values().map(Self::new).collect::<Vec<_>>()
+        };
+        block_ends.into_iter().map(cut).find(|parts| parts.len() > 1).unwrap_or_else(|| vec![self.clone()])
+    }
+}
+
+/// The range with these ends, unless one is a surrogate.
+fn characters(first: u32, last: u32) -> Option<RangeInclusive<char>> {
+    Some(char::from_u32(first)?..=char::from_u32(last)?)
+}
+
+fn single(character: char) -> Class<char> {
+    Class::new([character..=character])
+}
+
+impl Grammar<char> {
+    /// In the result each class is a whole body, and so is each `lone` character, as a class.
+    ///
+    /// A class of more than `largest` characters, which must be 256 or more, becomes a tree of aligned blocks. Classes
+    /// share the blocks that they have in common. A generator's choices stay small, and favour ASCII.
+    pub(super) fn with_classes_apart(self, largest: usize, lone: Option<char>) -> Self {
+        let class_of = |item: &Item<char>| match item {
+            Item::Class(class) => Some(class.clone()),
+            Item::Terminal(character) if Some(*character) == lone => Some(single(*character)),
+            _ => None,
+        };
+        self.replace_by_unions(
+            class_of,
+            |class| if class.len() > largest { class.parts() } else { vec![class.clone()] },
+        )
+    }
+
+    /// In the result any two classes are equal or disjoint, and none holds a terminal, so a lexer can tell them apart.
+    pub(super) fn with_disjoint_classes(self) -> Self {
+        // With ASCII apart, a generator does not lose it among a million other characters.
+        let mut sets = Interner::default();
+        sets.intern(&Class::new([FIRST_NON_ASCII..=char::MAX]));
+        for item in self.rules().flat_map(|(_, body)| body) {
+            match item {
+                Item::Class(class) => drop(sets.intern(class)),
+                Item::Terminal(character) => drop(sets.intern(&single(*character))),
+                Item::Nonterminal(_) => {}
+            }
+        }
+        let cells = Cells::of(sets.values());
+        let class_of = |item: &Item<char>| if let Item::Class(class) = item { Some(class.clone()) } else { None };
+        self.replace_by_unions(class_of, |class| cells.within(class))
+    }
+
+    /// Replaces the items that `class_of` picks by nonterminals with a rule for each of the class's `parts`.
+    fn replace_by_unions(
+        mut self,
+        class_of: impl Fn(&Item<char>) -> Option<Class<char>>,
+        parts: impl Fn(&Class<char>) -> Vec<Class<char>>,
+    ) -> Self {
+        let mut unions = Unions { parts: &parts, made: HashMap::new() };
+        for head in self.nonterminals() {
+            for mut body in self.take_bodies(head) {
+                let alone = body.len() == 1;
+                for item in &mut body {
+                    match class_of(item) {
+                        Some(class) if alone => *item = unions.item(&mut self, class),
+                        Some(class) => *item = Item::Nonterminal(unions.nonterminal(&mut self, class)),
+                        None => {}
+                    }
+                }
+                self.add_rule(head, body);
+            }
+        }
+        self.tidy();
+        self
+    }
+}
+
+/// The nonterminals that stand for classes.
+struct Unions<'a> {
+    parts: &'a dyn Fn(&Class<char>) -> Vec<Class<char>>,
+    made: HashMap<Class<char>, NonterminalId>,
+}
+
+impl Unions<'_> {
+    /// The class itself, if it is in one part and small. A large part gets a nonterminal, so that it is shared.
+    fn item(&mut self, grammar: &mut Grammar<char>, class: Class<char>) -> Item<char> {
+        const ASCII: usize = FIRST_NON_ASCII as usize;
+        if class.len() <= ASCII && (self.parts)(&class).len() == 1 {
+            Item::Class(class)
+        } else {
+            Item::Nonterminal(self.nonterminal(grammar, class))
+        }
+    }
+
+    fn nonterminal(&mut self, grammar: &mut Grammar<char>, class: Class<char>) -> NonterminalId {
+        if let Some(&made) = self.made.get(&class) {
+            return made;
+        }
+        let bodies: Vec<Body> = match &(self.parts)(&class)[..] {
+            [_] => vec![vec![Item::Class(class.clone())]],
+            parts => parts.iter().map(|part| vec![self.item(grammar, part.clone())]).collect(),
+        };
+        let first = class.ranges().first().map(|&(first, _)| first).filter(|first| !first.is_ascii());
+        let id = grammar.add_nonterminal(first.map_or("chars".to_owned(), |first| format!("u{:x}", u32::from(first))));
+        grammar.nonterminals[id.index()].bodies = bodies;
+        self.made.insert(class, id);
+        id
+    }
+}
+
+/// The coarsest partition of the characters in which each of some sets is a union of cells.
+struct Cells {
+    /// From its key up to the next, a stretch of characters lies in this cell.
+    stretches: BTreeMap<char, usize>,
+    cells: Vec<Class<char>>,
+}
+
+impl Cells {
+    fn of(sets: &[Class<char>]) -> Self {
+        let edges = sets
+            .iter()
+            .flat_map(Class::ranges)
+            .flat_map(|&(first, last)| (last..=char::MAX).nth(1).into_iter().chain([first]));
+        let mut owners: BTreeMap<char, Vec<usize>> = edges.map(|edge| (edge, Vec::new())).collect();
+        for (index, set) in sets.iter().enumerate() {
+            for &(first, last) in set.ranges() {
+                owners.range_mut(first..=last).for_each(|(_, owners)| owners.push(index));
+            }
+        }
+        let mut signatures = Interner::default();
+        let stretches: BTreeMap<_, _> =
+            owners.iter().map(|(&first, owners)| (first, signatures.intern(owners) as usize)).collect();
+        let mut ranges = vec![Vec::new(); signatures.values().len()];
+        let lasts = stretches.keys().skip(1).filter_map(|&next| ('\0'..next).next_back()).chain([char::MAX]);
+        for ((&first, &cell), last) in stretches.iter().zip(lasts) {
+            ranges[cell].push(first..=last);
+        }
+        Self { stretches, cells: ranges.into_iter().map(Class::new).collect() }
+    }
+
+    /// The cells that make up one of the sets, or one cell.
+    fn within(&self, class: &Class<char>) -> Vec<Class<char>> {
+        let stretches = class.ranges().iter().flat_map(|&(first, last)| self.stretches.range(first..=last));
+        let cells: BTreeSet<usize> = stretches.map(|(_, &cell)| cell).collect();
+        cells.into_iter().map(|cell| self.cells[cell].clone()).collect()
+    }
+}

@@ -1,0 +1,88 @@
+//! Small changes to a grammar's rules that keep its language.
+
+use hashbrown::HashSet;
+
+use crate::grammar::flat::Flat;
+use crate::grammar::{Grammar, Item, NonterminalId};
+use crate::symbol::Interner;
+
+pub(super) type Body = Vec<Item<char>>;
+
+pub(super) fn nonterminal(item: &Item<char>) -> Option<NonterminalId> {
+    if let Item::Nonterminal(id) = item { Some(*id) } else { None }
+}
+
+impl Grammar<char> {
+    pub(super) fn take_bodies(&mut self, head: NonterminalId) -> Vec<Body> {
+        std::mem::take(&mut self.nonterminals[head.index()].bodies)
+    }
+
+    /// Adds a nonterminal that is named after its role in the rules of `owner`.
+    pub(super) fn add_helper(&mut self, owner: NonterminalId, role: &str, bodies: Vec<Body>) -> NonterminalId {
+        let owner = self.name(owner);
+        // The helper of a helper of a helper must not have an ever longer name.
+        let helper =
+            self.add_nonterminal(format!("{}_{role}", owner.strip_suffix(&format!("_{role}")).unwrap_or(owner)));
+        self.nonterminals[helper.index()].bodies = bodies;
+        helper
+    }
+
+    /// One body that is cheap to copy, with the words of all these.
+    pub(super) fn short_body(&mut self, owner: NonterminalId, role: &str, mut bodies: Vec<Body>) -> Body {
+        const LONGEST: usize = 6;
+        match &bodies[..] {
+            [only] if only.len() <= LONGEST => bodies.remove(0),
+            _ => vec![Item::Nonterminal(self.add_helper(owner, role, bodies))],
+        }
+    }
+
+    /// Drops repeated and useless rules.
+    pub(super) fn tidy(&mut self) {
+        for nonterminal in &mut self.nonterminals {
+            let mut seen = HashSet::new();
+            nonterminal.bodies.retain(|body| seen.insert(body.clone()));
+        }
+        *self = self.trimmed();
+    }
+
+    /// Puts each nonterminal soon after its first use, under a start symbol that no rule mentions.
+    pub(super) fn arranged(mut self) -> Self {
+        let mut order = Flat::of(&self).0.reachable();
+        let start = Item::Nonterminal(self.start());
+        if self.rules().any(|(_, body)| body.contains(&start)) {
+            order.insert(0, self.add_helper(self.start(), "start", vec![vec![start]]).0);
+        }
+        self.rebuilt(&order, |id| self.nonterminals[id as usize].bodies.clone())
+    }
+
+    /// Joins bodies that agree up to a nonterminal. A top-down parser would read it once for each of them, which
+    /// takes exponential time where it nests. No body may be repeated.
+    pub(super) fn with_prefixes_factored(mut self) -> Self {
+        let mut open: Vec<_> = self.nonterminals().collect();
+        while let Some(head) = open.pop() {
+            let (mut prefixes, mut groups) = (Interner::default(), Vec::<Vec<Body>>::new());
+            for body in self.take_bodies(head) {
+                let end = body.iter().position(|item| nonterminal(item).is_some()).map_or(body.len(), |at| at + 1);
+                let group = prefixes.intern(&body[..end].to_vec()) as usize;
+                groups.resize(prefixes.values().len(), Vec::new());
+                groups[group].push(body);
+            }
+            for mut group in groups {
+                let mut body = group[0].clone();
+                if group.len() > 1 {
+                    let shared = |&at: &usize| group.iter().all(|other| other.get(at) == Some(&body[at]));
+                    let last = (0..body.len()).take_while(shared).filter(|&at| nonterminal(&body[at]).is_some()).last();
+                    body.truncate(last.map_or(0, |at| at + 1));
+                    for other in &mut group {
+                        other.drain(..body.len());
+                    }
+                    let rest = self.add_helper(head, "then", group);
+                    open.push(rest);
+                    body.push(Item::Nonterminal(rest));
+                }
+                self.add_rule(head, body);
+            }
+        }
+        self
+    }
+}

@@ -1,0 +1,120 @@
+//! Each transformation keeps the language and keeps its promise, on random grammars.
+
+use fastrand::Rng;
+
+use super::recursion::Recursion;
+use super::rules::nonterminal;
+use crate::grammar::{Class, Grammar, Item, NonterminalId};
+
+/// Few terminals and short bodies make most of these nullable, cyclic and left-recursive at once.
+fn random_grammars() -> impl Iterator<Item = Grammar<char>> {
+    let grammar = |seed| {
+        let mut rng = Rng::with_seed(seed);
+        let mut grammar = Grammar::new("n");
+        let count = rng.u32(1..=6);
+        for _ in 1..count {
+            grammar.add_nonterminal("n");
+        }
+        for _ in 0..rng.u32(count..=3 * count + 1) {
+            let length = if rng.u8(..12) == 0 { rng.usize(7..16) } else { rng.usize(0..4) };
+            let item = |_| match rng.u8(..if length > 6 { 60 } else { 12 }) {
+                0 | 1 => Item::Terminal('a'),
+                2 | 3 => Item::Terminal('b'),
+                4 => Item::Class(Class::new([rng.char('a'..='b')..='c'])),
+                _ => Item::Nonterminal(NonterminalId(rng.u32(..count))),
+            };
+            let body: Vec<_> = (0..length).map(item).collect();
+            grammar.add_rule(NonterminalId(rng.u32(..count)), body);
+        }
+        grammar.trimmed()
+    };
+    (0..1500).map(grammar).filter(|grammar| !grammar.is_empty())
+}
+
+fn check(transform: impl Fn(Grammar<char>) -> Grammar<char>, promise: impl Fn(&Grammar<char>) -> bool) {
+    let words = |grammar: &Grammar<char>| grammar.words().take_while(|word| word.len() <= 5).collect::<Vec<_>>();
+    let mut changed = 0;
+    for grammar in random_grammars() {
+        let result = transform(grammar.clone());
+        assert_eq!(words(&result), words(&grammar), "{grammar:?}\nbecame\n{result:?}");
+        assert!(promise(&result), "{grammar:?}\nbecame\n{result:?}");
+        changed += usize::from(!promise(&grammar));
+    }
+    assert!(changed > 100, "only {changed} grammars needed the transformation");
+}
+
+fn is_free_of(recursion: Recursion, grammar: &Grammar<char>) -> bool {
+    grammar.recursive_groups(recursion).iter().all(Option::is_none)
+}
+
+fn classes(grammar: &Grammar<char>) -> impl Iterator<Item = &Class<char>> {
+    let items = grammar.rules().flat_map(|(_, body)| body);
+    items.filter_map(|item| if let Item::Class(class) = item { Some(class) } else { None })
+}
+
+#[test]
+fn cycles_go() {
+    check(Grammar::without_cycles, |grammar| is_free_of(Recursion::Cycle, grammar));
+}
+
+#[test]
+fn left_recursion_goes_and_factoring_brings_none_back() {
+    check(|grammar| grammar.for_top_down().unwrap(), |grammar| is_free_of(Recursion::Left, grammar));
+}
+
+#[test]
+fn no_two_bodies_begin_with_the_same_nonterminal() {
+    let factored = |grammar: &Grammar<char>| {
+        let leaders = grammar.rules().filter_map(|(head, body)| Some((head, nonterminal(body.first()?)?)));
+        let mut seen = hashbrown::HashSet::new();
+        leaders.into_iter().all(|leader| seen.insert(leader))
+    };
+    check(|grammar| grammar.without_cycles().with_prefixes_factored(), factored);
+}
+
+#[test]
+fn nothing_mentions_the_start_symbol() {
+    let fresh =
+        |grammar: &Grammar<char>| grammar.rules().all(|(_, body)| !body.contains(&Item::Nonterminal(grammar.start())));
+    check(Grammar::arranged, fresh);
+}
+
+#[test]
+fn classes_and_the_lone_character_stand_alone() {
+    let plain = |item: &Item<char>| !matches!(item, Item::Class(_) | Item::Terminal('a'));
+    let apart = |grammar: &Grammar<char>| grammar.rules().all(|(_, body)| body.len() == 1 || body.iter().all(plain));
+    check(|grammar| grammar.with_classes_apart(256, Some('a')), apart);
+}
+
+#[test]
+fn classes_become_disjoint() {
+    let disjoint = |grammar: &Grammar<char>| {
+        ('a'..='c').all(|character| {
+            let mut tokens: Vec<_> = classes(grammar).filter(|class| class.contains(&character)).cloned().collect();
+            if grammar.rules().any(|(_, body)| body.contains(&Item::Terminal(character))) {
+                tokens.push(Class::new([character..=character]));
+            }
+            tokens.windows(2).all(|pair| pair[0] == pair[1])
+        })
+    };
+    check(Grammar::with_disjoint_classes, disjoint);
+}
+
+#[test]
+fn a_large_class_is_cut_without_loss_or_overlap() {
+    let edges = ['\0', '~', '\u{7F}', '\u{80}', '\u{FF}', '\u{100}', '\u{D7FF}', '\u{E000}', '\u{FFFF}', '\u{10000}'];
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..40 {
+        let mut end = || rng.choice(edges).filter(|_| rng.bool()).unwrap_or_else(|| rng.char(..));
+        let class = Class::new([end()..=end(), end()..=end(), char::MAX..=char::MAX]);
+        let mut grammar = Grammar::new("n");
+        grammar.add_rule(grammar.start(), [Item::Class(class.clone())]);
+        for (cut, largest) in
+            [(grammar.clone().with_classes_apart(256, None), 256), (grammar.with_disjoint_classes(), class.len())]
+        {
+            assert_eq!(Class::new(classes(&cut).flat_map(Class::scalar_ranges)), class);
+            assert_eq!(classes(&cut).map(Class::len).sum::<usize>(), class.len());
+            assert!(classes(&cut).all(|part| part.len() <= largest));
+        }
+    }
+}

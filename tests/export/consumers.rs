@@ -1,0 +1,125 @@
+//! What each real consumer generates is in our language, and what it parses is what we parse.
+
+use std::collections::BTreeSet;
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use cfglearn::Grammar;
+use cfglearn::grammar::export::Format;
+use serde::Deserialize;
+
+use crate::grammars;
+
+const GENERATED: usize = 100;
+
+struct Case {
+    name: String,
+    grammar: Grammar<char>,
+    texts: Vec<String>,
+}
+
+static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
+    let case = |(name, grammar): (&str, _)| Case { name: name.to_owned(), texts: texts(&grammar), grammar };
+    let files = env::var("GRAMMARS").unwrap_or_default();
+    if !files.is_empty() {
+        let read = |file| (file, Grammar::from_json(&fs::read_to_string(file).unwrap()).unwrap());
+        return files.lines().map(read).map(case).collect();
+    }
+    let built_in = [
+        ("awkward", grammars::awkward()),
+        ("badly named", grammars::badly_named()),
+        ("tangled", grammars::tangled()),
+        ("unicode", grammars::unicode()),
+    ];
+    built_in.map(case).into()
+});
+
+/// A short sentence through each rule, and each of those with a character dropped, doubled or replaced.
+fn texts(grammar: &Grammar<char>) -> Vec<String> {
+    const LONGEST: usize = 40;
+    let (mut sampler, mut rng) = (grammar.sampler(1), fastrand::Rng::with_seed(1));
+    let mut texts = BTreeSet::from([String::new()]);
+    for head in grammar.nonterminals() {
+        for body in 0..grammar.bodies(head).len() {
+            let draws = (0..20).filter_map(|_| sampler.sample_through(head, body));
+            for mut word in draws.filter(|word| (1..=LONGEST).contains(&word.len())).take(2) {
+                texts.insert(word.iter().collect());
+                let place = rng.usize(..word.len());
+                match rng.u8(..4) {
+                    0 => drop(word.remove(place)),
+                    1 => word.insert(place, word[place]),
+                    2 => word[place] = (word[place]..=char::MAX).nth(1).unwrap_or('\0'),
+                    _ => word.insert(place, '\u{3042}'),
+                }
+                texts.insert(word.iter().collect());
+            }
+        }
+    }
+    texts.into_iter().collect()
+}
+
+#[derive(Deserialize)]
+struct Outcome {
+    accepted: Option<Vec<bool>>,
+    generated: Option<Vec<String>>,
+}
+
+fn consume(consumer: &str, format: Format, case: &Case) -> Outcome {
+    let tools = env::var("TOOLS").expect("run this test through .ci/exports");
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join(if format == Format::Antlr { "Learned.g4" } else { "grammar" });
+    fs::write(&file, case.grammar.export(format).unwrap()).unwrap();
+    let mut texts = tempfile::tempfile().unwrap();
+    texts.write_all(&serde_json::to_vec(&case.texts).unwrap()).and_then(|()| texts.rewind()).unwrap();
+    let mut command = Command::new(Path::new(&tools).join("venv/bin/python"));
+    command.arg("tests/export/consumers/consume.py").arg(consumer).arg(&file).arg(GENERATED.to_string());
+    let output = command.stdin(texts).stderr(Stdio::inherit()).output().unwrap();
+    assert!(output.status.success(), "{consumer} failed on {}", case.name);
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+fn check(consumer: &str, format: Format) {
+    for case in CASES.iter() {
+        let Outcome { accepted, generated } = consume(consumer, format, case);
+        assert!(accepted.is_some() || generated.is_some());
+        let mut parser = case.grammar.parser();
+        let mut ours = |text: &String| parser.accepts(&text.chars().collect::<Vec<_>>());
+        let label = format!("{consumer}, {}", case.name);
+        if let Some(accepted) = accepted {
+            assert_eq!(accepted.len(), case.texts.len());
+            let wrong: Vec<_> = case.texts.iter().zip(&accepted).filter(|&(text, &yes)| ours(text) != yes).collect();
+            assert!(wrong.is_empty(), "{label}: these verdicts are not ours: {wrong:?}");
+            let sentences = accepted.iter().filter(|&&yes| yes).count();
+            println!("{label}: agrees on {sentences} sentences and {} near misses", accepted.len() - sentences);
+        }
+        if let Some(generated) = generated {
+            assert_eq!(generated.len(), GENERATED);
+            let wrong: Vec<_> = generated.iter().filter(|text| !ours(text)).collect();
+            assert!(wrong.is_empty(), "{label}: these are not in the language: {wrong:?}");
+            println!("{label}: generates {} distinct sentences", BTreeSet::from_iter(generated).len());
+        }
+    }
+}
+
+macro_rules! consumers {
+    ($($consumer:ident reads $format:ident),*) => {$(
+        #[test]
+        #[ignore = "needs the tools that .ci/exports installs"]
+        fn $consumer() {
+            check(stringify!($consumer), Format::$format);
+        }
+    )*};
+}
+
+consumers!(
+    lark reads Lark,
+    antlr reads Antlr,
+    grammarinator reads Antlr,
+    llama_cpp reads Gbnf,
+    nautilus reads Nautilus,
+    fuzzing_book reads FuzzingBook,
+    fandango reads Fandango
+);
