@@ -121,9 +121,10 @@ impl Session<'_> {
 fn folds(model: &Model, rule: &Rule) -> Vec<Fold> {
     let Some(id) = model.find(rule).filter(|_| rule.body.len() <= Chart::LONGEST) else { return Vec::new() };
     let chart = Chart::using(model, &rule.body, |other| other != id);
-    let changes = |fold: &Fold| {
-        rule.body[fold.span.clone()] != [Sym::Nt(fold.nt)]
-            && (fold.span.len() < rule.body.len() || fold.nt != rule.head)
+    let changes = |fold: &Fold| match rule.body[fold.span.clone()] {
+        _ if fold.span.len() == rule.body.len() && fold.nt == rule.head => false,
+        [Sym::Nt(old)] => old != fold.nt && !model.derives_form(old, &[Sym::Nt(fold.nt)]),
+        _ => true,
     };
     chart.spans().map(|(start, end, nt)| Fold { span: start..end, nt }).filter(changes).collect()
 }
