@@ -1,0 +1,7 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Err(error) = cfglearn::oracle::readers::reply(bytes) {
+        assert!(!error.to_string().is_empty());
+    }
+});
