@@ -1,1 +1,24 @@
-//! Concept lattices relative to finite sets of strings and contexts.
+//! The lattice of the concepts of a language, relative to finitely many strings `K` and contexts `F`.
+//!
+//! The notation is that of Leiß (2014). Start at [`RelativizedLattice`].
+
+pub(crate) mod composition;
+pub(crate) mod cuts;
+pub(crate) mod family;
+pub(crate) mod inquiry;
+pub(crate) mod product;
+mod relativized;
+mod render;
+mod sets;
+pub(crate) mod table;
+pub(crate) mod words;
+
+pub use relativized::RelativizedLattice;
+pub use sets::{Concept, ContextSet, OffendingPair, StringSet};
+
+use crate::{Error, Result};
+
+/// Passes on a parameter that must not be zero.
+pub(crate) fn positive(name: &'static str, value: usize) -> Result<usize> {
+    if value == 0 { Err(Error::ZeroParameter { name }) } else { Ok(value) }
+}

@@ -1,0 +1,57 @@
+//! A lattice's table as text, and its Hasse diagram as DOT.
+
+use std::fmt;
+
+use super::{Concept, RelativizedLattice};
+use crate::grammar::Context;
+use crate::symbol::show;
+use crate::{Result, Symbol};
+
+/// A node of the diagram lists at most this many strings, and as many contexts.
+const LISTED: usize = 4;
+
+fn show_context<T: Symbol>(context: &Context<T>) -> String {
+    format!("({}, {})", show(&context.left), show(&context.right))
+}
+
+/// One line for each string and one column for each context, with `x` where the context takes the string.
+impl<T: Symbol, O> fmt::Display for RelativizedLattice<T, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let strings: Vec<String> = self.strings().iter().map(|string| show(string)).collect();
+        let contexts: Vec<String> = self.contexts().iter().map(show_context).collect();
+        let margin = strings.iter().map(|string| string.chars().count()).max().unwrap_or(0);
+        let mut line = |label: &str, cells: &mut dyn Iterator<Item = &str>| {
+            let widths = std::iter::once(margin).chain(contexts.iter().map(|context| context.chars().count()));
+            let padded = std::iter::once(label).chain(cells).zip(widths);
+            let text: String =
+                padded.map(|(cell, width)| cell.to_owned() + &" ".repeat(width + 2 - cell.chars().count())).collect();
+            writeln!(f, "{}", text.trim_end())
+        };
+        line("", &mut contexts.iter().map(String::as_str))?;
+        strings.iter().enumerate().try_for_each(|(string, label)| {
+            line(label, &mut (0..contexts.len()).map(|context| if self.takes(context, string) { "x" } else { "." }))
+        })
+    }
+}
+
+impl<T: Symbol, O> RelativizedLattice<T, O> {
+    /// The Hasse diagram of the concepts for Graphviz, with the general ones at the top. A node shows its first
+    /// strings and contexts.
+    pub fn to_dot(&self, concepts: &[Concept]) -> Result<String> {
+        let (concepts, edges) = self.hasse(concepts)?;
+        let nodes = concepts.iter().enumerate().map(|(index, concept)| {
+            let strings = list(concept.strings().iter().map(|string| show(&self.strings()[string])));
+            let contexts = list(concept.contexts().iter().map(|context| show_context(&self.contexts()[context])));
+            format!("  c{index} [label=\"{strings}\\n{contexts}\"];\n")
+        });
+        let edges = edges.iter().map(|(upper, lower)| format!("  c{upper} -- c{lower};\n"));
+        Ok(format!("graph lattice {{\n  node [shape=box];\n{}}}\n", nodes.chain(edges).collect::<String>()))
+    }
+}
+
+/// A set in braces, escaped for a DOT label.
+fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().checked_sub(LISTED).filter(|&more| more > 0).map(|more| format!("{more} more"));
+    let items: Vec<String> = items.take(LISTED).chain(more).collect();
+    format!("{{{}}}", items.join(", ")).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+}
