@@ -96,7 +96,8 @@ impl Composer {
             }
             Precision::UpToClosure => confirm_enough(&product(), &mut confirmed, &mut open, table, inquiry)?,
         }
-        let finding = Finding { confirmed: self.name(&confirmed), open: self.name(&open), strings: table.string_count() };
+        let finding =
+            Finding { confirmed: self.name(&confirmed), open: self.name(&open), strings: table.string_count() };
         self.findings.insert((left.intent, right.intent), finding);
         Ok(finding.confirmed)
     }

@@ -17,5 +17,6 @@ pub(crate) fn substrings(word: &[Letter]) -> impl Iterator<Item = &[Letter]> {
 
 /// `Con(w)`, the shortest first.
 pub(crate) fn surroundings(word: &[Letter]) -> impl Iterator<Item = (&[Letter], &[Letter])> {
-    (0..=word.len()).flat_map(move |total| (0..=total).map(move |left| (&word[..left], &word[word.len() + left - total..])))
+    (0..=word.len())
+        .flat_map(move |total| (0..=total).map(move |left| (&word[..left], &word[word.len() + left - total..])))
 }

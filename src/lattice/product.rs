@@ -81,8 +81,13 @@ impl<'a> Product<'a> {
         }
         let mut seen: PerHole<usize> =
             self.holes.iter().map(|strings| strings.partition_point(|&string| string < self.since)).collect();
-        while let Some((_, hole)) =
-            self.holes.iter().zip(&seen).zip(0..).filter_map(|((strings, &i), hole)| Some((strings.get(i)?, hole))).min()
+        while let Some((_, hole)) = self
+            .holes
+            .iter()
+            .zip(&seen)
+            .zip(0..)
+            .filter_map(|((strings, &i), hole)| Some((strings.get(i)?, hole)))
+            .min()
         {
             let range = |(other, &count): (usize, &usize)| if other == hole { count..count + 1 } else { 0..count };
             let mut choices = Choices::new(seen.iter().enumerate().map(range));
@@ -99,7 +104,12 @@ impl<'a> Product<'a> {
     }
 
     /// Keeps those of the contexts that take every word.
-    pub(crate) fn narrow(&self, contexts: &mut FixedBitSet, table: &mut Table, inquiry: &mut Inquiry<'_>) -> Result<()> {
+    pub(crate) fn narrow(
+        &self,
+        contexts: &mut FixedBitSet,
+        table: &mut Table,
+        inquiry: &mut Inquiry<'_>,
+    ) -> Result<()> {
         if !contexts.is_clear() {
             self.find(table, inquiry, |table, word, inquiry| {
                 table.narrow(word, contexts, inquiry)?;

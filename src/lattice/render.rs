@@ -20,16 +20,19 @@ impl<T: Symbol, O> fmt::Display for RelativizedLattice<T, O> {
         let strings: Vec<String> = self.strings().iter().map(|string| show(string)).collect();
         let contexts: Vec<String> = self.contexts().iter().map(show_context).collect();
         let margin = strings.iter().map(|string| string.chars().count()).max().unwrap_or(0);
-        let mut line = |label: &str, cells: &mut dyn Iterator<Item = &str>| {
+        let mut line = |label: &str, cells: Vec<&str>| {
             let widths = std::iter::once(margin).chain(contexts.iter().map(|context| context.chars().count()));
             let padded = std::iter::once(label).chain(cells).zip(widths);
             let text: String =
                 padded.map(|(cell, width)| cell.to_owned() + &" ".repeat(width + 2 - cell.chars().count())).collect();
             writeln!(f, "{}", text.trim_end())
         };
-        line("", &mut contexts.iter().map(String::as_str))?;
+        line("", contexts.iter().map(String::as_str).collect())?;
         strings.iter().enumerate().try_for_each(|(string, label)| {
-            line(label, &mut (0..contexts.len()).map(|context| if self.takes(context, string) { "x" } else { "." }))
+            line(
+                label,
+                (0..contexts.len()).map(|context| if self.takes(context, string) { "x" } else { "." }).collect(),
+            )
         })
     }
 }

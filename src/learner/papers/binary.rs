@@ -135,7 +135,11 @@ impl Binary {
     }
 
     /// The nonterminals, if `∘^KF` is almost total on them.
-    fn almost_total_nonterminals(&mut self, table: &mut Table, inquiry: &mut Inquiry<'_>) -> Result<Option<Vec<Member>>> {
+    fn almost_total_nonterminals(
+        &mut self,
+        table: &mut Table,
+        inquiry: &mut Inquiry<'_>,
+    ) -> Result<Option<Vec<Member>>> {
         if let Some(suspects) = &self.suspects {
             table.fill(inquiry)?;
             let pair = suspects.clone().map(|generator| Member::generated_by(generator, Side::Contexts, table));
@@ -164,7 +168,8 @@ impl Binary {
         let mut rules = Vec::new();
         for string in 0..=self.letter_count {
             inquiry.spend(members.len())?;
-            let body: Body = state.table.letters(state.table.string(string)).iter().copied().map(Part::Letter).collect();
+            let body: Body =
+                state.table.letters(state.table.string(string)).iter().copied().map(Part::Letter).collect();
             let heads = order.most_specific(&members_within(members, state.table.row(string)));
             rules.extend(heads.into_iter().map(|head| (head, body.clone())));
         }
@@ -173,7 +178,12 @@ impl Binary {
         Ok((grammar, draft.finish(&state.hypothesis, &state.table, inquiry)?.0))
     }
 
-    fn full_grammar(&mut self, members: &[Member], table: &mut Table, inquiry: &mut Inquiry<'_>) -> Result<FullGrammar> {
+    fn full_grammar(
+        &mut self,
+        members: &[Member],
+        table: &mut Table,
+        inquiry: &mut Inquiry<'_>,
+    ) -> Result<FullGrammar> {
         inquiry.check_size("number of pairs of concepts", members.len().saturating_pow(2))?;
         let precision = if self.author == Author::Clark { Precision::UpToClosure } else { Precision::Exact };
         let operands = self.composer.operands(members, table);

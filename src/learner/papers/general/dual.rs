@@ -93,7 +93,8 @@ impl Search<'_, '_, '_> {
         let bottom = [count - 1];
         if self.rules.members[count - 1].strings.is_empty() {
             let heads = self.heads_within(&everything(self.table.context_count()))?;
-            let greatest: Vec<usize> = (0..count).filter(|&member| self.rules.order.covers(member).is_empty()).collect();
+            let greatest: Vec<usize> =
+                (0..count).filter(|&member| self.rules.order.covers(member).is_empty()).collect();
             for hole in 1..pattern.len() {
                 let holes: PerHole<_> =
                     (1..pattern.len()).map(|other| if other == hole { &bottom[..] } else { &greatest[..] }).collect();
@@ -108,7 +109,8 @@ impl Search<'_, '_, '_> {
         let mut candidate = self.rules.open(pattern, holes, &heads.members, self.table, self.inquiry)?;
         let product = Product::new(pattern, holes.iter().map(|&member| &members[member].strings[..]));
         while !heads.members.is_subset(&candidate.derivers)
-            && let Some((head, generator)) = heads.generators.iter().find(|(head, _)| !candidate.derivers.contains(*head))
+            && let Some((head, generator)) =
+                heads.generators.iter().find(|(head, _)| !candidate.derivers.contains(*head))
         {
             self.inquiry.spend(10 + heads.generators.len() / 8)?;
             let contexts = set_of(self.table.context_count(), generator.iter().copied());
@@ -118,7 +120,11 @@ impl Search<'_, '_, '_> {
                 heads = self.heads_within(&remaining)?;
             } else {
                 let body = holes.iter().map(|&member| members[member].generator.clone()).collect();
-                self.rules.keep(*head, &mut candidate, PaperRule { head: generator.clone(), pattern: pattern.into(), body });
+                self.rules.keep(
+                    *head,
+                    &mut candidate,
+                    PaperRule { head: generator.clone(), pattern: pattern.into(), body },
+                );
             }
         }
         self.rules.close(candidate, self.inquiry)

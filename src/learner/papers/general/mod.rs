@@ -52,7 +52,8 @@ impl Policy for General {
         self.patterns.extend(&state.examples[..grown], self.r, &mut state.table, inquiry)?;
 
         // Without growth, rules can only be lost. So the language stays as long as the support does.
-        let hypothesis = if !grew && self.support_holds(state, inquiry)? { None } else { self.rebuild(state, inquiry)? };
+        let hypothesis =
+            if !grew && self.support_holds(state, inquiry)? { None } else { self.rebuild(state, inquiry)? };
         self.grown = grown;
         let (strings, contexts) = (state.table.string_count(), state.table.context_count());
         Ok((Step { strings, contexts, patterns: self.patterns.len(), grew, almost_total: None }, hypothesis))
@@ -92,7 +93,8 @@ impl General {
                 Side::Strings => {
                     let mut contexts = everything(table.context_count());
                     head.iter().try_for_each(|&string| table.narrow(table.string(string), &mut contexts, inquiry))?;
-                    Product::new(pattern, body.iter().map(Generator::as_slice)).counterexample(&contexts, table, inquiry)?
+                    Product::new(pattern, body.iter().map(Generator::as_slice))
+                        .counterexample(&contexts, table, inquiry)?
                 }
             };
             if counterexample.is_some() {

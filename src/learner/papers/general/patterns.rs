@@ -44,7 +44,8 @@ impl Patterns {
                 for &(piece, end) in &first_ends[position] {
                     let pattern: Pattern = prefix.iter().copied().chain([piece]).collect();
                     if !self.all.contains(&pattern) {
-                        inquiry.check_size("number of pieces in the rule patterns", self.piece_count + pattern.len())?;
+                        inquiry
+                            .check_size("number of pieces in the rule patterns", self.piece_count + pattern.len())?;
                         self.piece_count += pattern.len();
                         self.all.insert(pattern.clone());
                     }

@@ -103,7 +103,10 @@ impl Search<'_, '_, '_> {
             // The holes are widened from left to right, each by later strings, so that no body comes twice.
             let first_hole = body.generators.iter().rposition(|strings| strings.len() > 1).unwrap_or(0);
             for (hole, strings) in body.generators.iter().enumerate().skip(first_hole) {
-                for string in (strings[strings.len() - 1] + 1..self.by_string.len()).filter(|_| strings.len() < self.k) {
+                if strings.len() == self.k {
+                    continue;
+                }
+                for string in strings[strings.len() - 1] + 1..self.by_string.len() {
                     if let Some(wider) = self.widen(pattern, &body, hole, string)? {
                         self.push(wider, &mut open)?;
                     }
@@ -122,7 +125,13 @@ impl Search<'_, '_, '_> {
     }
 
     /// The body with one more string in a hole, if that gives another member and leaves a head.
-    fn widen(&mut self, pattern: &[WordId], body: &LikelyBody, hole: usize, string: usize) -> Result<Option<LikelyBody>> {
+    fn widen(
+        &mut self,
+        pattern: &[WordId],
+        body: &LikelyBody,
+        hole: usize,
+        string: usize,
+    ) -> Result<Option<LikelyBody>> {
         let member = &self.rules.members[body.members[hole]];
         self.inquiry.spend(5)?;
         if member.extent.contains(string) {
@@ -159,7 +168,11 @@ impl Search<'_, '_, '_> {
                 && product.counterexample(&members[head].intent, self.table, self.inquiry)?.is_none()
             {
                 let (pattern, body) = (pattern.into(), body.generators.clone());
-                self.rules.keep(head, &mut candidate, PaperRule { head: members[head].generator.clone(), pattern, body });
+                self.rules.keep(
+                    head,
+                    &mut candidate,
+                    PaperRule { head: members[head].generator.clone(), pattern, body },
+                );
             }
         }
         self.rules.close(candidate, self.inquiry)
