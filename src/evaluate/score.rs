@@ -1,0 +1,133 @@
+//! Precision and recall of a grammar.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use crate::oracle::Cache;
+use crate::{Answer, Grammar, MembershipOracle, Result, Symbol};
+
+/// How many sentences [`score`] draws for each kind of precision.
+const SAMPLES: usize = 1_000;
+
+/// How many wrong words of each kind a [`Score`] keeps.
+const KEPT: usize = 10;
+
+/// How well a grammar matches a language. Each share is between 0 and 1, and is 0 if there was nothing to measure.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Score<T> {
+    /// The share that the oracle accepts of the distinct sentences drawn from the grammar.
+    pub precision: f64,
+    /// The same, with each rule forced into the draw in turn, so that a bad rule cannot hide by being rare.
+    pub rule_precision: f64,
+    /// The share of the tests that the grammar derives.
+    pub recall: f64,
+    /// The harmonic mean of precision and recall.
+    pub f1: f64,
+    /// The number of nonterminals.
+    pub nonterminals: usize,
+    /// The number of rules.
+    pub rules: usize,
+    /// The number of drawn sentences that got no answer. They count toward neither precision.
+    pub unanswered: usize,
+    /// The ten shortest drawn sentences that the oracle rejects.
+    pub rejected: Vec<Vec<T>>,
+    /// The ten shortest tests that the grammar does not derive.
+    pub missed: Vec<Vec<T>>,
+}
+
+impl<T> fmt::Display for Score<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { precision, rule_precision, recall, f1, nonterminals, rules, .. } = self;
+        write!(f, "precision {precision:.3}, rule precision {rule_precision:.3}, recall {recall:.3}, F1 {f1:.3}, ")?;
+        write!(f, "{nonterminals} nonterminals, {rules} rules")
+    }
+}
+
+/// Scores a grammar: precision against the oracle, and recall on `tests`, which are words of the language.
+///
+/// Each kind of precision is measured on 1,000 draws of the grammar's [sampler](Grammar::sampler).
+///
+/// ```
+/// use cfglearn::{Grammar, evaluate};
+///
+/// let grammar = Grammar::from_bnf(r#"even ::= "" | "aa" even"#)?;
+/// let mut oracle = |word: &[char]| word.iter().all(|&letter| letter == 'a');
+/// let score = evaluate::score(&grammar, &mut oracle, &[vec!['a'], vec!['a'; 2]], 0)?;
+/// assert_eq!((score.precision, score.recall), (1.0, 0.5));
+/// assert_eq!(score.missed, [['a']]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If the oracle fails.
+///
+/// # Complexity
+/// One parse for each test, and at most 2,000 queries, asked in batches. A grammar with more than 1,000 rules takes
+/// a query more for each further rule.
+pub fn score<T: Symbol>(
+    grammar: &Grammar<T>,
+    oracle: &mut dyn MembershipOracle<T>,
+    tests: &[Vec<T>],
+    seed: u64,
+) -> Result<Score<T>> {
+    score_with_samples(grammar, oracle, tests, seed, SAMPLES)
+}
+
+/// Like [`score`], with another number of draws than 1,000.
+///
+/// # Errors
+/// If the oracle fails.
+pub fn score_with_samples<T: Symbol>(
+    grammar: &Grammar<T>,
+    oracle: &mut dyn MembershipOracle<T>,
+    tests: &[Vec<T>],
+    seed: u64,
+    samples: usize,
+) -> Result<Score<T>> {
+    let useful = grammar.trimmed();
+    let mut sampler = useful.sampler(seed);
+    let free: BTreeSet<_> = (0..samples).filter_map(|_| sampler.sample()).collect();
+    let rules = useful.nonterminals().flat_map(|head| (0..useful.bodies(head).len()).map(move |body| (head, body)));
+    let draws = samples.max(useful.rule_count());
+    let forced: BTreeSet<_> =
+        rules.cycle().take(draws).filter_map(|(head, body)| sampler.sample_through(head, body)).collect();
+
+    let mut oracle = Cache::new(oracle);
+    let drawn: Vec<&[T]> = free.union(&forced).map(Vec::as_slice).collect();
+    // Bounded batches let a journal keep up, and still fill a parallel oracle.
+    for batch in drawn.chunks(64 * oracle.width().max(1)) {
+        oracle.ask_batch(batch)?;
+    }
+    let precision_on = |words: &BTreeSet<Vec<T>>| {
+        let count = |answer| words.iter().filter(|word| oracle.known(word) == Some(answer)).count();
+        let accepted = count(Answer::Yes);
+        share(accepted, accepted + count(Answer::No))
+    };
+    let answered = |answer| drawn.iter().copied().filter(|word| oracle.known(word) == Some(answer)).collect::<Vec<_>>();
+
+    let mut parser = useful.parser();
+    let missed: Vec<&[T]> = tests.iter().map(Vec::as_slice).filter(|test| !parser.accepts(test)).collect();
+    let (precision, recall) = (precision_on(&free), share(tests.len() - missed.len(), tests.len()));
+    Ok(Score {
+        precision,
+        rule_precision: precision_on(&forced),
+        recall,
+        f1: if precision + recall > 0.0 { 2.0 * precision * recall / (precision + recall) } else { 0.0 },
+        nonterminals: grammar.nonterminals().len(),
+        rules: grammar.rule_count(),
+        unanswered: answered(Answer::Unknown).len(),
+        rejected: shortest(answered(Answer::No)),
+        missed: shortest(missed),
+    })
+}
+
+fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
+
+fn shortest<T: Symbol>(mut words: Vec<&[T]>) -> Vec<Vec<T>> {
+    words.sort_unstable_by_key(|word| (word.len(), *word));
+    words.dedup();
+    words.into_iter().take(KEPT).map(<[T]>::to_vec).collect()
+}

@@ -1,0 +1,20 @@
+//! Scores, known languages, comparisons and the finite context and kernel properties.
+
+mod languages;
+mod properties;
+mod score;
+
+use cfglearn::Grammar;
+use cfglearn::evaluate::{Language, languages as known};
+
+fn bnf(text: &str) -> Grammar<char> {
+    Grammar::from_bnf(text).unwrap()
+}
+
+fn word(text: &str) -> Vec<char> {
+    text.chars().collect()
+}
+
+fn language(name: &str) -> Language<char> {
+    known::by_name(name).unwrap()
+}

@@ -1,0 +1,146 @@
+use cfglearn::Grammar;
+use cfglearn::evaluate::Strength::{Strong, VeryWeak, Weak};
+use cfglearn::evaluate::{Flaw, Properties, Sets};
+use cfglearn::grammar::Context;
+
+use crate::{bnf, language, word};
+
+/// The sets that Kanazawa and Yoshinaka print, with `_` for the hole of a context. They give none for J.
+const LEMMA_8_CONTEXTS: [(&str, &[&str]); 9] = [
+    ("S1", &["a#_a", "b#_b"]),
+    ("Q", &["_#cd", "a_b#de"]),
+    ("F", &["_cd", "_ade"]),
+    ("H", &["a#c_d"]),
+    ("E", &["a#cd_e"]),
+    ("C", &["b#c_de"]),
+    ("J", &["b#d_e"]),
+    ("S2", &["_", "a#_b"]),
+    ("S3", &["_", "b#_a"]),
+];
+const LEMMA_8_KERNELS: [(&str, &[&str]); 9] = [
+    ("S1", &["$"]),
+    ("Q", &["", "ab"]),
+    ("F", &["#", "ab#"]),
+    ("H", &["", "cd"]),
+    ("E", &["", "e"]),
+    ("C", &["", "c"]),
+    ("J", &["", "de"]),
+    ("S2", &["cda"]),
+    ("S3", &["#de"]),
+];
+const LEMMA_12_FURTHER_CONTEXTS: [(&str, &[&str]); 3] = [("T", &["$_a%"]), ("U", &["e_c%"]), ("S45", &["_f"])];
+
+fn context(text: &str) -> Context<char> {
+    let (left, right) = text.split_once('_').unwrap();
+    Context { left: word(left), right: word(right) }
+}
+
+fn sets<E>(grammar: &Grammar<char>, named: &[(&str, &[&str])], read: fn(&str) -> E) -> Sets<E> {
+    let id = |name| grammar.nonterminals().find(|&id| grammar.name(id) == name).unwrap();
+    named.iter().map(|(name, set)| (id(*name), set.iter().map(|text| read(text)).collect())).collect()
+}
+
+#[test]
+fn proposition_2_i_has_kernels_and_no_contexts() {
+    let grammar = &language("prop2i").grammar().clone();
+    let mut properties = Properties::of(grammar, 4);
+    let printed = sets(grammar, &[("S1", &["c"]), ("S2", &["d"])], word);
+    for strength in [Strong, Weak, VeryWeak] {
+        assert_eq!(properties.confirm_kernels(strength, &printed), Ok(()));
+        assert_eq!(properties.find_kernels(strength, 1).as_ref(), Ok(&printed));
+        let none = properties.find_contexts(strength, 2).unwrap_err();
+        assert_eq!((none.name.as_str(), none.exhaustive), ("S1", true), "{strength:?}");
+    }
+}
+
+#[test]
+fn proposition_2_ii_has_contexts_and_no_kernels() {
+    let grammar = &language("ambn_unequal").grammar().clone();
+    let mut properties = Properties::of(grammar, 4);
+    let printed = sets(grammar, &[("S", &["_"]), ("A", &["_ab"]), ("B", &["ab_"])], context);
+    for strength in [Strong, Weak, VeryWeak] {
+        assert_eq!(properties.confirm_contexts(strength, &printed), Ok(()));
+        assert_eq!(properties.find_contexts(strength, 1).as_ref(), Ok(&printed));
+        let none = properties.find_kernels(strength, 2).unwrap_err();
+        assert_eq!((none.name.as_str(), none.exhaustive), ("S", true), "{strength:?}");
+    }
+}
+
+#[test]
+fn the_printed_sets_of_lemma_8_are_weak_witnesses_and_not_strong_ones() {
+    let grammar = &language("lemma8").grammar().clone();
+    let mut properties = Properties::of(grammar, 5);
+    let (contexts, kernels) = (sets(grammar, &LEMMA_8_CONTEXTS, context), sets(grammar, &LEMMA_8_KERNELS, word));
+    assert_eq!(properties.confirm_contexts(Weak, &contexts), Ok(()));
+    assert_eq!(properties.confirm_kernels(Weak, &kernels), Ok(()));
+    for strong in [properties.confirm_contexts(Strong, &contexts), properties.confirm_kernels(Strong, &kernels)] {
+        assert_eq!(strong.unwrap_err().to_string(), r#"the set for "S1" admits """#);
+    }
+}
+
+#[test]
+fn the_search_finds_weak_witnesses_for_lemma_8() {
+    let grammar = &language("lemma8").grammar().clone();
+    let mut properties = Properties::of(grammar, 5);
+    let (contexts, kernels) = (properties.find_contexts(Weak, 2).unwrap(), properties.find_kernels(Weak, 2).unwrap());
+    assert!(contexts.len() == 9 && contexts.values().all(|set| set.len() <= 2));
+    assert!(kernels.len() == 9 && kernels.values().all(|set| set.len() <= 2));
+    // The very weak test shares no step with the weak one, so it is a second opinion.
+    assert_eq!(properties.confirm_contexts(VeryWeak, &contexts), Ok(()));
+    assert_eq!(properties.confirm_kernels(VeryWeak, &kernels), Ok(()));
+    assert_eq!(properties.find_kernels(Strong, 2).unwrap_err().name, "S1");
+}
+
+#[test]
+fn the_printed_sets_of_lemma_12_are_a_very_weak_witness_and_not_a_weak_one() {
+    let grammar = &language("lemma12").grammar().clone();
+    let mut properties = Properties::of(grammar, 5);
+    let contexts = sets(grammar, &[&LEMMA_8_CONTEXTS[..], &LEMMA_12_FURTHER_CONTEXTS].concat(), context);
+    assert_eq!(properties.confirm_contexts(VeryWeak, &contexts), Ok(()));
+    assert_eq!(properties.confirm_contexts(Weak, &contexts).unwrap_err().name, "S1");
+}
+
+#[test]
+fn the_search_finds_a_very_weak_witness_for_lemma_12_and_no_weak_one() {
+    let mut properties = Properties::of(language("lemma12").grammar(), 4);
+    assert_eq!(properties.find_contexts(Weak, 2).unwrap_err().name, "S1");
+    assert_eq!(properties.find_contexts(VeryWeak, 2).map(|sets| sets.len()), Ok(12));
+}
+
+#[test]
+fn wrong_sets_are_refuted_with_a_word() {
+    let grammar = &language("ambn_unequal").grammar().clone();
+    let mut properties = Properties::of(grammar, 3);
+    let mut flaw = |strength, for_a: &[&str]| {
+        let sets = sets(grammar, &[("S", &["_"]), ("A", for_a), ("B", &["ab_"])], context);
+        properties.confirm_contexts(strength, &sets).unwrap_err().flaw
+    };
+    assert_eq!(flaw(Strong, &["_"]), Flaw::Admits { string: word("b") });
+    assert_eq!(flaw(Weak, &["_"]), Flaw::Admits { string: word("b") });
+    assert_eq!(flaw(VeryWeak, &["_"]), Flaw::Lacks { string: word("ab"), context: context("_") });
+    assert_eq!(flaw(Weak, &["_bb"]), Flaw::Lacks { string: word("aa"), context: context("_bb") });
+    assert_eq!(flaw(Weak, &["?_"]), Flaw::Lacks { string: word("a"), context: context("?_") });
+    assert_eq!(flaw(Weak, &[]), Flaw::NoSet);
+}
+
+#[test]
+fn a_second_member_can_be_needed() {
+    let mut properties = Properties::of(language("astar_bstar").grammar(), 3);
+    assert!(properties.find_kernels(Strong, 0).is_err());
+    let grammar = bnf(r#"S ::= "a" | "b" | "ax" | "by""#);
+    properties = Properties::of(&grammar, 1);
+    assert!(properties.find_kernels(Weak, 1).is_err());
+    assert_eq!(properties.find_kernels(Weak, 2), Ok(sets(&grammar, &[("S", &["a", "b"])], word)));
+}
+
+#[test]
+fn wide_classes_and_useless_nonterminals_are_no_obstacle() {
+    let grammar = bnf(r#"S ::= "<" Text ">" | Endless
+        Text ::= "" | [^<>] Text
+        Endless ::= "x" Endless
+        Unused ::= "y""#);
+    let mut properties = Properties::of(&grammar, 2);
+    let expected = sets(&grammar, &[("S", &["_"]), ("Text", &["<_>"])], context);
+    assert_eq!(properties.find_contexts(VeryWeak, 1), Ok(expected));
+    assert_eq!(Properties::of(&Grammar::<char>::default(), 2).find_kernels(VeryWeak, 1), Ok(Sets::new()));
+}
