@@ -1,0 +1,126 @@
+//! Line charts as SVG.
+
+use std::error::Error;
+use std::ops::Range;
+
+use plotters::coord::Shift;
+use plotters::prelude::{
+    BLACK, ChartBuilder, Circle, Color, Cross, DrawingArea, IntoDrawingArea, LineSeries, PathElement, RGBColor,
+    SVGBackend, Text, WHITE,
+};
+
+use super::printable::printable;
+
+const PANELS_ACROSS: usize = 3;
+const LEGEND_ENTRY: (u32, u32) = (190, 22);
+const FONT: &str = "sans-serif";
+
+/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+];
+
+/// Panels that share their scales and a legend.
+pub(crate) struct Figure<'a> {
+    /// The width and height of each panel.
+    pub(crate) size: (u32, u32),
+    pub(crate) x: Scale,
+    pub(crate) y: Scale,
+    /// The name of each colour.
+    pub(crate) legend: Vec<&'a str>,
+    pub(crate) panels: Vec<Panel>,
+}
+
+pub(crate) struct Scale {
+    pub(crate) name: &'static str,
+    /// Not empty.
+    pub(crate) range: Range<f64>,
+    /// The most ticks.
+    pub(crate) ticks: usize,
+    pub(crate) label: fn(&f64) -> String,
+}
+
+pub(crate) struct Panel {
+    pub(crate) title: String,
+    pub(crate) lines: Vec<Line>,
+}
+
+pub(crate) struct Line {
+    /// A place in the legend.
+    pub(crate) colour: usize,
+    pub(crate) points: Vec<(f64, f64)>,
+    /// Whether the line ends in a cross, and not in a dot.
+    pub(crate) is_cut_short: bool,
+}
+
+impl Figure<'_> {
+    pub(crate) fn to_svg(&self) -> String {
+        let mut svg = String::new();
+        self.draw(&mut svg).expect("drawing into a string does not fail");
+        svg
+    }
+
+    fn draw(&self, svg: &mut String) -> Result<(), Box<dyn Error>> {
+        let across = self.panels.len().clamp(1, PANELS_ACROSS);
+        let down = self.panels.len().div_ceil(across).max(1);
+        let width = self.size.0 * across as u32;
+        let entries_across = (width / LEGEND_ENTRY.0).max(1);
+        let legend_height = LEGEND_ENTRY.1 * (self.legend.len() as u32).div_ceil(entries_across) + 12;
+
+        let page = SVGBackend::with_string(svg, (width, legend_height + self.size.1 * down as u32)).into_drawing_area();
+        page.fill(&WHITE)?;
+        let (legend, grid) = page.split_vertically(legend_height);
+        for ((index, name), colour) in (0..).zip(&self.legend).zip(COLOURS.iter().cycle()) {
+            let x = (index % entries_across * LEGEND_ENTRY.0) as i32 + 14;
+            let y = (index / entries_across * LEGEND_ENTRY.1) as i32 + 18;
+            legend.draw(&PathElement::new([(x, y), (x + 22, y)], colour.stroke_width(3)))?;
+            legend.draw(&Text::new(shortened(name, 22), (x + 28, y - 6), (FONT, 16)))?;
+        }
+        for (area, panel) in grid.split_evenly((down, across)).iter().zip(&self.panels) {
+            self.draw_panel(area, panel)?;
+        }
+        Ok(page.present()?)
+    }
+
+    fn draw_panel(&self, area: &DrawingArea<SVGBackend<'_>, Shift>, panel: &Panel) -> Result<(), Box<dyn Error>> {
+        let mut builder = ChartBuilder::on(area);
+        if !panel.title.is_empty() {
+            builder.caption(shortened(&panel.title, 44), (FONT, 18));
+        }
+        builder.margin(10).x_label_area_size(38).y_label_area_size(56);
+        let mut chart = builder.build_cartesian_2d(self.x.range.clone(), self.y.range.clone())?;
+        chart
+            .configure_mesh()
+            .max_light_lines(0)
+            .bold_line_style(BLACK.mix(0.08))
+            .label_style((FONT, 14))
+            .x_desc(self.x.name)
+            .x_labels(self.x.ticks)
+            .x_label_formatter(&self.x.label)
+            .y_desc(self.y.name)
+            .y_labels(self.y.ticks)
+            .y_label_formatter(&self.y.label)
+            .draw()?;
+        for line in &panel.lines {
+            let (colour, end) = (COLOURS[line.colour % COLOURS.len()], line.points.last().copied());
+            chart.draw_series(LineSeries::new(line.points.iter().copied(), colour.stroke_width(2)))?;
+            if line.is_cut_short {
+                chart.draw_series(end.map(|end| Cross::new(end, 4, colour.stroke_width(2))))?;
+            } else {
+                chart.draw_series(end.map(|end| Circle::new(end, 4, colour.filled())))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn shortened(name: &str, room: usize) -> String {
+    let name = printable(name);
+    if name.chars().count() <= room { name } else { name.chars().take(room - 1).chain(['…']).collect() }
+}
