@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Body, Rules};
+use super::{Body, Rules, size};
 use crate::grammar::alphabet::Codes;
 use crate::grammar::flat::Atom;
 
@@ -45,30 +45,20 @@ impl<'a> Prover<'a> {
         self.derives(rules, head, form) || (0..form.len()).any(|place| self.by_induction(rules, head, form, place))
     }
 
-    /// Tries each rule of the nonterminal at this place. Where that recurs, the claim may be taken to hold already.
+    /// Tries each case of the nonterminal at this place. Where that recurs, the claim may be taken to hold already.
     pub(super) fn by_induction(&mut self, rules: &mut Rules, head: u32, form: &[Atom], place: usize) -> bool {
-        let Some(id) = form[place].nonterminal() else { return false };
-        if !self.spend((form.len() + rules.of(id).len()) as u64) {
+        let Some(id) = form[place].nonterminal().filter(|&id| self.spend((form.len() + size(rules.of(id))) as u64))
+        else {
             return false;
-        }
+        };
         // A nonterminal without rules stands for the words with smaller derivations.
-        let (whole, smaller) = (form[place], Atom::Nonterminal(rules.heads().end));
+        let smaller = Atom::Nonterminal(rules.heads().end);
+        let schemes = schemes(rules.of(id), form[place], smaller);
         let with = |middle: &[Atom]| [&form[..place], middle, &form[place + 1..]].concat();
-        let (count, doubling) = (rules.of(id).len(), rules.of(id).iter().position(|body| *body == [whole, whole]));
         rules.bodies.push(Vec::new());
         rules.bodies[id as usize].push(vec![smaller]);
         rules.bodies[head as usize].push(with(&[smaller]));
-        let holds = (0..count).filter(|&index| Some(index) != doubling).all(|index| {
-            let body = &rules.of(id)[index];
-            if doubling.is_some() {
-                // With `x -> x x`, the words are lists of the other bodies, and the induction is on their length.
-                self.derives(rules, head, &with(body))
-                    && self.derives(rules, head, &with(&[body, &[smaller][..]].concat()))
-            } else {
-                let case: Body = body.iter().map(|&atom| if atom == whole { smaller } else { atom }).collect();
-                self.derives(rules, head, &with(&case))
-            }
-        });
+        let holds = schemes.iter().any(|cases| cases.iter().all(|case| self.derives(rules, head, &with(case))));
         rules.bodies[head as usize].pop();
         rules.bodies[id as usize].pop();
         rules.bodies.pop();
@@ -145,4 +135,29 @@ impl<'a> Prover<'a> {
         };
         wide == narrow || self.terminals[narrow as usize].iter().all(is_inside)
     }
+}
+
+/// Ways to split the words of `whole` into cases. A list, however it is written, can be taken apart from either end.
+fn schemes(bodies: &[Body], whole: Atom, smaller: Atom) -> Vec<Vec<Body>> {
+    let (mut bases, mut after, mut before) = (Vec::new(), Vec::new(), Vec::new());
+    for body in bodies {
+        match &body[..] {
+            [first, rest @ ..] if *first == whole => after.push(rest),
+            [rest @ .., last] if *last == whole => before.push(rest),
+            base => bases.push(base),
+        }
+    }
+    let steps = match (&after[..], &before[..]) {
+        ([[only]], []) if *only == whole => Some(&bases[..]),
+        (steps, []) | ([], steps) if bases == steps || matches!(bases[..], [[]]) => Some(steps),
+        _ => None,
+    };
+    let Some(steps) = steps else {
+        let case = |body: &Body| body.iter().map(|&atom| if atom == whole { smaller } else { atom }).collect();
+        return vec![bodies.iter().map(case).collect()];
+    };
+    let cases = |longer: &dyn Fn(&[Atom]) -> Body| {
+        bases.iter().map(|base| base.to_vec()).chain(steps.iter().map(|step| longer(step))).collect()
+    };
+    vec![cases(&|step| [step, &[smaller]].concat()), cases(&|step| [&[smaller], step].concat())]
 }

@@ -109,6 +109,9 @@ impl Rewriter<'_, '_> {
         let Some(id) = atom.nonterminal().filter(|&id| self.prover.spend(self.rules.of(id).len() as u64)) else {
             return false;
         };
+        if self.rules.of(head)[index] == [Atom::Nonterminal(head); 2] {
+            return false;
+        }
         let units = self.rules.of(id).iter().filter(|body| body.len() == 1 && body[0] != atom).cloned();
         let parts: Vec<Body> = self.flat.is_nullable(atom).then(Body::new).into_iter().chain(units).collect();
         parts.iter().any(|part| {
@@ -124,7 +127,9 @@ impl Rewriter<'_, '_> {
                 || self.prover.by_induction(self.rules, head, &old, place)
                 || !part.is_empty()
                     && self.flat.length(part) == 0
-                    && self.prover.by_induction(self.rules, head, &beside(0), place + 1);
+                    && [0, 1]
+                        .into_iter()
+                        .any(|side| self.prover.by_induction(self.rules, head, &beside(side), place + 1 - side));
             if !holds {
                 self.rules.bodies[head as usize][index] = old;
             }
