@@ -1,6 +1,8 @@
 //! Scores, known languages, comparisons and the finite context and kernel properties.
 
+mod comparison;
 mod languages;
+mod outputs;
 mod properties;
 mod score;
 
