@@ -37,12 +37,15 @@ impl<T: Symbol> Grammar<T> {
     #[must_use]
     pub fn trimmed(&self) -> Self {
         let (flat, _) = Flat::of(self);
-        let mut kept = flat.reachable();
-        kept.sort_unstable();
-        self.rebuilt(&kept, |id| {
+        self.rebuilt(&flat.useful(), |id| {
             let bodies = &self.nonterminals[id as usize].bodies;
             flat.productive[id].iter().map(|&rule| bodies[flat.rules[rule as usize].index as usize].clone()).collect()
         })
+    }
+
+    /// The nonterminals that [`trimmed`](Self::trimmed) keeps, in order.
+    pub(crate) fn useful(&self) -> Vec<NonterminalId> {
+        Flat::of(self).0.useful().into_iter().map(NonterminalId).collect()
     }
 
     /// A grammar of the `kept` nonterminals, in that order, with new bodies that mention only those, by their old ids.

@@ -105,7 +105,7 @@ impl Rules {
     /// Becomes the useful rules of `flat`, without repeats and without rules `x -> x`.
     fn trim(&mut self, flat: &Flat) {
         self.bodies = vec![Vec::new(); flat.shortest.len()];
-        for head in flat.reachable() {
+        for head in flat.useful() {
             let mut seen = HashSet::new();
             let bodies = flat.productive[head].iter().map(|&rule| flat.body(rule));
             let bodies = bodies.filter(|&body| body != [Atom::Nonterminal(head)] && seen.insert(body));

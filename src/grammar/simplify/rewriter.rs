@@ -9,7 +9,48 @@ use super::prover::Prover;
 use super::{Body, MOST_ROUNDS, Rules, size};
 use crate::grammar::flat::{Atom, Flat};
 
+/// In a grammar with at most this many nonterminals, each is written out on trial.
+const MOST_TRIALS: usize = 24;
+/// A trial may make the grammar this many times as large.
+const GROWTH_ON_TRIAL: usize = 3;
+
 pub(super) fn rewrite(rules: &mut Rules, prover: &mut Prover<'_>) {
+    settle(rules, prover);
+    while let Some(smaller) = eliminate(rules, prover) {
+        *rules = smaller;
+    }
+}
+
+/// Writing a nonterminal out makes the grammar larger at first, but may bring together what proofs can then remove.
+fn eliminate(rules: &Rules, prover: &mut Prover<'_>) -> Option<Rules> {
+    let size_with = |id: u32| {
+        let (count, own_size) = (rules.of(id).len(), size(rules.of(id)));
+        let sizes = rules.bodies.iter().flatten().map(|body| {
+            let uses = body.iter().filter(|&&atom| atom == Atom::Nonterminal(id)).count();
+            count.saturating_pow(uses as u32).saturating_mul(body.len() + 1 - uses + uses * (own_size - count) / count)
+        });
+        sizes.fold(0, usize::saturating_add) - own_size
+    };
+    let alive: Vec<u32> = rules.heads().skip(1).filter(|&id| !rules.of(id).is_empty()).collect();
+    if alive.len() > MOST_TRIALS {
+        return None;
+    }
+    let is_recursive = |id: u32| rules.of(id).iter().flatten().any(|&atom| atom == Atom::Nonterminal(id));
+    let mut trials: Vec<_> = alive.into_iter().filter(|&id| !is_recursive(id)).map(|id| (size_with(id), id)).collect();
+    trials.sort_unstable();
+    trials.into_iter().take_while(|&(size, _)| size <= GROWTH_ON_TRIAL * rules.size()).find_map(|(size, id)| {
+        if !prover.spend((size + rules.bodies.len()) as u64) {
+            return None;
+        }
+        let mut trial = rules.clone();
+        trial.substitute(&Vec::from_iter(rules.heads().map(|other| other == id)));
+        trial.tidy();
+        settle(&mut trial, prover);
+        (trial.size() <= rules.size()).then_some(trial)
+    })
+}
+
+fn settle(rules: &mut Rules, prover: &mut Prover<'_>) {
     for _ in 0..MOST_ROUNDS {
         let mut rewriter = Rewriter { flat: rules.flat(), rules, prover };
         // Cheap steps come first, and are tried again after any other has gained something.

@@ -113,7 +113,7 @@ impl System {
         lengths.resize(empty as usize, 1);
         lengths.push(0);
         let (mut rules, mut ends) = (Vec::new(), HashMap::new());
-        for head in flat.reachable() {
+        for head in flat.useful() {
             for &rule in &flat.productive[head] {
                 let mut body = flat.body(rule).iter().map(variable);
                 let first = body.next().unwrap_or(empty);
