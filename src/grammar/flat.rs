@@ -149,11 +149,24 @@ impl Flat {
         self.length(&[atom]) == 0
     }
 
-    /// The start symbol and the nonterminals that productive rules lead to from it, in order.
+    /// The nonterminals that productive rules lead to from the start symbol, breadth first.
+    pub(super) fn reachable(&self) -> Vec<u32> {
+        let mut seen = vec![false; self.shortest.len()];
+        seen[0] = true;
+        let (mut order, mut next) = (vec![0], 0);
+        while let Some(&head) = order.get(next) {
+            let callees = self.productive[head].iter().flat_map(|&rule| self.callees(rule));
+            order.extend(callees.filter(|&id| !std::mem::replace(&mut seen[id as usize], true)));
+            next += 1;
+        }
+        order
+    }
+
+    /// The reachable nonterminals in the grammar's order.
     pub(super) fn useful(&self) -> Vec<u32> {
-        let rules = self.nonterminals().flat_map(|head| &self.productive[head]);
-        let edges = rules.flat_map(|&rule| self.callees(rule).map(move |id| (self.head(rule), id)));
-        Groups::new(self.shortest.len(), edges).reach([0]).ones().map(|id| id as u32).collect()
+        let mut useful = self.reachable();
+        useful.sort_unstable();
+        useful
     }
 
     /// Appends a shortest word of a productive atom. `pick` chooses from a class.
