@@ -15,6 +15,7 @@ pub mod text;
 
 pub use error::{Error, Limit, Result};
 pub use grammar::Grammar;
+pub use lattice::RelativizedLattice;
 pub use learner::{Learner, Teacher};
 pub use oracle::{Answer, MembershipOracle};
 pub use presentation::Presentation;

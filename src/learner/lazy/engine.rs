@@ -21,6 +21,10 @@ pub(crate) struct Engine {
     pub(super) examples: Vec<Vec<Token>>,
     /// The reduced examples that the grammar was widened for.
     pub(super) lessons: Vec<Vec<Token>>,
+    /// The grammar before each lesson.
+    pub(super) history: Vec<Arc<Model>>,
+    /// Lessons that were undone, the earliest last.
+    pub(super) undone: Vec<Vec<Token>>,
     /// Rejected sentences of the grammar that wait for a repair.
     pub(super) faults: Vec<Vec<Token>>,
     pub(super) answers: Answers,
@@ -31,8 +35,11 @@ pub(crate) struct Engine {
     pub(super) guess_odds: Odds,
     /// By rule key, how often the rule had a part in refuting a move.
     pub(super) blame: HashMap<u64, u32>,
-    /// The keys of the rules that were tried and failed, since the last repair.
-    pub(super) failed: HashSet<u64>,
+    /// By rule key, the folds that failed: the sentence that showed it, and the number of repairs by then.
+    pub(super) failed: HashMap<u64, (Arc<[Token]>, usize)>,
+    /// The keys of the rules that have been verified.
+    pub(super) passed: HashSet<u64>,
+    restarts: usize,
     pub(super) repairs: usize,
     /// How many guesses were right.
     pub(super) guessed: usize,
@@ -50,6 +57,8 @@ impl Engine {
             unambiguous: OnceLock::new(),
             examples: Vec::new(),
             lessons: Vec::new(),
+            history: Vec::new(),
+            undone: Vec::new(),
             faults: Vec::new(),
             answers: Answers::default(),
             neighbours: Neighbours::default(),
@@ -58,7 +67,9 @@ impl Engine {
             reduction_odds: Odds::default(),
             guess_odds: Odds::default(),
             blame: HashMap::new(),
-            failed: HashSet::new(),
+            failed: HashMap::new(),
+            passed: HashSet::new(),
+            restarts: 0,
             repairs: 0,
             guessed: 0,
             unpolished: 0,
@@ -121,6 +132,15 @@ impl Session<'_> {
             for index in 0..self.examples.len() {
                 self.cover(self.examples[index].clone())?;
             }
+            if self.settled && self.restarts < knob("RESTARTS", 0.0) as usize {
+                self.restarts += 1;
+                self.repairs += 1;
+                self.history.clear();
+                self.undone = std::mem::take(&mut self.lessons);
+                self.undone.sort_by_key(|lesson| std::cmp::Reverse(lesson.len()));
+                self.adopt(Model::new(Rules::default()));
+                continue;
+            }
             if self.settled {
                 return Ok(());
             }
@@ -140,16 +160,26 @@ impl Session<'_> {
     /// Widens the grammar until it derives the word, unless no short word shows what is missing.
     pub(super) fn cover(&mut self, word: Vec<Token>) -> Result<()> {
         let mut pending = vec![word];
-        while let Some(word) = pending.last() {
+        loop {
             self.judge.checkpoint()?;
-            if self.derives(word) {
-                pending.pop();
-                continue;
-            }
-            let lesson = self.reduce(&mut pending)?;
+            let lesson = match (self.undone.pop(), pending.last()) {
+                (Some(lesson), _) if self.derives(&lesson) => continue,
+                (Some(lesson), _) if knob("REREDUCE", 0.0) > 0.0 => {
+                    pending.push(lesson);
+                    self.reduce(&mut pending)?
+                }
+                (Some(lesson), _) => lesson,
+                (None, Some(word)) if self.derives(word) => {
+                    pending.pop();
+                    continue;
+                }
+                (None, Some(_)) => self.reduce(&mut pending)?,
+                (None, None) => break,
+            };
             if lesson.len() > Chart::LONGEST {
                 return Ok(());
             }
+            let before = self.model.clone();
             self.widen(&lesson)?;
             if knob("V", 0.0) > 0.0 {
                 eprintln!(
@@ -161,6 +191,7 @@ impl Session<'_> {
                     eprintln!("{}", dump(&self.model));
                 }
             }
+            self.history.push(before);
             self.lessons.push(lesson);
             self.unpolished += 1;
             // Polishing reads every rule, so a large grammar gets it less often.

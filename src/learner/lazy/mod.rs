@@ -23,6 +23,9 @@ pub(crate) fn knob(name: &str, default: f32) -> f32 {
         let all = std::env::var("KNOBS").unwrap_or_default();
         all.split(',').filter_map(|kv| kv.split_once('=')).map(|(k, v)| (k.into(), v.parse().unwrap())).collect()
     });
+    if KNOBS.is_empty() {
+        return default;
+    }
     KNOBS.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
 }
 

@@ -50,8 +50,10 @@ impl Session<'_> {
             eprintln!("      {answer:?} {}", super::engine::show(word));
         }
         self.answers.record(word, answer);
-        if answer == Answer::Yes {
-            self.note(word);
+        match answer {
+            Answer::Yes => self.note(word),
+            Answer::No => self.neighbours.note_rejected(word),
+            Answer::Unknown => {}
         }
         Ok(answer)
     }

@@ -83,12 +83,15 @@ impl Answers {
         self.excused.push(word.to_vec());
     }
 
-    /// Whether a likely rejection is derived by `new`, which is `old` and the rule, but not by `old`.
-    pub fn refute(&self, old: &Model, new: &Model, rule: &Rule) -> bool {
-        let likely = self.telling.iter().rev().chain(self.rejected.iter().rev().take(RECENT));
-        likely
-            .filter(|judged| judged.may_use(rule))
-            .any(|judged| new.accepts(&judged.word) && !old.accepts(&judged.word))
+    /// A likely rejection that is derived by `new`, which is `old` and the rule, but not by `old`.
+    pub fn refutation(&self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
+        let likely = self
+            .telling
+            .iter()
+            .rev()
+            .chain(self.rejected.iter().rev().take(crate::learner::lazy::knob("RECENT", 100.0) as usize));
+        let mut words = likely.filter(|judged| judged.may_use(rule)).map(|judged| &judged.word);
+        words.find(|word| new.accepts(word) && !old.accepts(word)).cloned()
     }
 
     /// All rejections that the grammar derives, the excused ones too.

@@ -1,9 +1,9 @@
 //! Which tokens have stood side by side in accepted words.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use crate::learner::lazy::Token;
+use crate::learner::lazy::{Token, knob};
 
 /// Stands before and after each word.
 const EDGE: Token = Token(u32::MAX);
@@ -33,6 +33,8 @@ impl Seam {
 #[derive(Clone, Debug, Default)]
 pub struct Neighbours {
     runs: HashSet<u64>,
+    /// How many rejections each unseen run is the likely cause of.
+    blame: HashMap<u64, f32>,
 }
 
 fn hash(run: &[Token]) -> u64 {
@@ -44,6 +46,38 @@ impl Neighbours {
     pub fn note(&mut self, word: &[Token]) {
         let padded = [&[EDGE], word, &[EDGE]].concat();
         self.runs.extend((2..=LONGEST).flat_map(|length| padded.windows(length).map(hash)));
+    }
+
+    /// Shares the blame for a rejected word among its shortest unseen runs.
+    pub fn note_rejected(&mut self, word: &[Token]) {
+        let unseen = self.seam(&[], word, &[]).unseen;
+        unseen.iter().for_each(|&run| *self.blame.entry(run).or_default() += 1.0 / unseen.len() as f32);
+    }
+
+    /// Whether the word joins two tokens that were rejected side by side again and again, and never accepted.
+    pub fn is_hopeless(&self, word: &[Token]) -> bool {
+        let seam = self.seam(&[], word, &[]);
+        let enough = match seam.length {
+            2 => knob("DOOM", 3.0),
+            3 => knob("DOOM3", 1000.0),
+            _ => return false,
+        };
+        seam.unseen.iter().any(|run| self.blame.get(run).is_some_and(|&blame| blame >= enough))
+    }
+
+    /// The unseen runs of a word, each with how much doubt it casts.
+    pub fn doubts(&self, word: &[Token]) -> Vec<(u64, f32)> {
+        let padded = [&[EDGE], word, &[EDGE]].concat();
+        let mut doubts = Vec::new();
+        for (length, weight) in [(2, 1.0), (3, 0.25), (4, 0.08)] {
+            let unseen = padded.windows(length).map(hash).filter(|run| !self.runs.contains(run));
+            doubts.extend(unseen.map(|run| {
+                (run, weight + knob("BLAMED", 2.0) * self.blame.get(&run).map_or(0.0, |blame| blame.min(1.0)))
+            }));
+        }
+        doubts.sort_by_key(|&(run, _)| run);
+        doubts.dedup_by_key(|(run, _)| *run);
+        doubts
     }
 
     /// Whether the two have been neighbours. `None` is the edge of the word.

@@ -20,6 +20,7 @@ pub enum Clue {
     OutOfPlace,
     /// A guess of this kind.
     Guessed(u32),
+    Sure,
     /// The span cuts through brackets.
     Unbalanced,
     /// The word breaks a law on token counts.
@@ -37,6 +38,7 @@ impl Clue {
     fn prior(self) -> (f32, f32) {
         let weight = match self {
             Self::Unseen(_) => return (0.0, 3.0),
+            Self::Sure => return (100.0, 0.0),
             Self::Collapsed => 3.0,
             Self::Deleted | Self::Lifted => 1.5,
             Self::Replaced => 0.5,
@@ -86,6 +88,9 @@ impl Odds {
     }
 
     pub fn update(&mut self, clues: &Clues, accepted: bool) {
+        if clues.0.contains(&Clue::Sure) {
+            return;
+        }
         let surprise = f32::from(u8::from(accepted)) - self.chance(clues);
         let suspects = clues.0.iter().filter(|clue| matches!(clue, Clue::Unseen(_))).count() as f32;
         for &clue in &clues.0 {

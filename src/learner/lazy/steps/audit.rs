@@ -1,5 +1,6 @@
 //! Audit: look for a sentence of the grammar that the oracle rejects.
 
+use super::suspects::Suspects;
 use crate::Result;
 use crate::learner::lazy::knob;
 use crate::learner::lazy::session::Session;
@@ -28,7 +29,12 @@ impl Session<'_> {
             let samples = knob("AUDIT0", 25.0) as usize
                 + knob("AUDIT1", 3.0) as usize * self.model.rules.list.len()
                 + knob("AUDIT2", 25.0) as usize * self.repairs.min(20);
-            self.sample(samples)?;
+            let batch = 20 + self.model.rules.list.len() / 4;
+            for _ in 0..samples.div_ceil(batch) {
+                if self.faults.is_empty() {
+                    self.sample(batch)?;
+                }
+            }
         }
         Ok(())
     }
@@ -44,22 +50,18 @@ impl Session<'_> {
         let (model, mut rng) = (self.model.clone(), self.rng.fork());
         let mut rules: Vec<RuleId> = model.all().map(|(id, _)| id).collect();
         rng.shuffle(&mut rules);
-        let (mut derivations, mut words) = (Vec::new(), Vec::new());
-        for &id in rules.iter().cycle().take(4 * count) {
+        let mut pool = Vec::new();
+        for &id in rules.iter().cycle().take(knob("APOOL", 4.0) as usize * count + 10) {
             let (mut inner, mut path) = (Vec::new(), Vec::new());
             let choices = 2 << rng.u32(..5);
             model.grow_rule(id, &mut Fill::Random(&mut rng, choices), &mut inner);
             model.climb(model.rule(id).head, &mut path, rng.usize(..8), &mut rng);
-            let derivation = model.embed(inner, &path, &mut Fill::Random(&mut rng, choices / 4 + 1));
-            let word = model.spell(&derivation);
-            if word.len() <= LONGEST_SAMPLE && self.answers.get(&word).is_none() && !words.contains(&word) {
-                derivations.push(derivation);
-                words.push(word);
-            }
-            if words.len() == count {
-                break;
-            }
+            pool.push(model.embed(inner, &path, &mut Fill::Random(&mut rng, choices / 4 + 1)));
         }
+        let mut suspects = Suspects::new(&model, &self.neighbours, pool, LONGEST_SAMPLE);
+        let samples = std::iter::from_fn(|| suspects.next(|suspect| self.answers.get(&suspect.word).is_none()));
+        let (mut derivations, words): (Vec<_>, Vec<_>) =
+            samples.take(count).map(|suspect| (suspect.derivation, suspect.word)).unzip();
         match self.first_rejected(&words)? {
             Some(index) => self.report(&model, derivations.swap_remove(index)),
             None => Ok(()),

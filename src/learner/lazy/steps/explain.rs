@@ -23,14 +23,11 @@ pub struct Explanation {
     pub place: Place,
     pub filler: Body,
     /// What the place itself adds to the grammar.
-    pub overhead: f32,
+    overhead: f32,
+    /// The nonterminal that the filler becomes an alternative to.
+    extends: Option<Nt>,
     /// The overhead and the cost of the new rule, if every fold of it should hold.
     pub hope: f32,
-}
-
-/// What a rule costs. Tokens cost most and recursion least, which favours general rules.
-pub fn cost(rule: &Rule) -> f32 {
-    rule.body.iter().map(|&sym| sym.nt().map_or(1.0, |nt| reference_cost(nt == rule.head))).sum()
 }
 
 fn reference_cost(recursive: bool) -> f32 {
@@ -38,6 +35,12 @@ fn reference_cost(recursive: bool) -> f32 {
 }
 
 impl Explanation {
+    /// The cost with the new rule as it was folded. Tokens cost most and recursion least, which favours general rules.
+    pub fn cost(&self, rule: &Rule) -> f32 {
+        let symbol = |sym: &Sym| sym.nt().map_or(1.0, |nt| reference_cost(nt == rule.head || Some(nt) == self.extends));
+        self.overhead + rule.body.iter().map(symbol).sum::<f32>()
+    }
+
     /// The grammar with the filler in its place, and the new rule.
     pub fn apply(&self, model: &Model) -> (Rules, Rule) {
         let mut rules = model.rules.clone();
@@ -77,16 +80,25 @@ pub fn explain(model: &Model, brackets: &Brackets, word: &[Token]) -> Vec<Explan
             Place::Piece(id, piece) => {
                 let own = &model.rule(*id).body[piece.clone()];
                 let swap = span.len() == 1 && matches!(own, [Sym::Token(_)]);
+                let opens = piece.start == 0 && piece.end < model.rule(*id).body.len() && !matches!(own, [Sym::Nt(_)]);
+                let size = knob("PLEN", 0.02) * own.len() as f32 + knob("FLEN", 0.05) * span.len() as f32;
                 (
                     own,
-                    if swap { knob("SWAP", 0.15) } else { knob("PIECE", 0.5) + knob("PLEN", 0.02) * own.len() as f32 },
+                    if swap {
+                        knob("SWAP", 0.15)
+                    } else {
+                        knob("PIECE", 0.5) + size + if opens { knob("OPENS", 0.5) } else { 0.0 }
+                    },
                 )
             }
         };
         let unbalanced = if groups[span.start] == groups[span.end] { 0.0 } else { knob("UNBAL", 2.0) };
-        let overhead = overhead + unbalanced + knob("SPAN", 0.01) * span.len() as f32 - 0.001 * depth as f32;
+        let overhead = overhead + unbalanced + knob("SPAN", 0.01) * span.len() as f32
+            - knob("DEPTH", 0.001) * depth as f32
+            - knob("RIGHT", 0.004) * span.start as f32;
+        let extends = if let [Sym::Nt(nt)] = *own { Some(nt) } else { None };
         let hope = overhead + cheapest_cover(&chart, &derived, own, span.clone());
-        found.push(Explanation { place, filler: form[span].into(), overhead, hope });
+        found.push(Explanation { place, filler: form[span].into(), overhead, extends, hope });
     };
 
     if !model.rules.list.is_empty() {

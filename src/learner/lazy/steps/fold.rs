@@ -56,18 +56,22 @@ impl Session<'_> {
     /// Folds one rule as far as it goes. Returns the grammar, and what the rule has become.
     pub fn fold(&mut self, mut model: Arc<Model>, mut rule: Rule, care: Care) -> Result<(Arc<Model>, Rule)> {
         'rule: while self.faults.is_empty() {
+            self.judge.checkpoint()?;
+            let folded = |fold: &Fold| rule.replaced(fold.span.clone(), &[Sym::Nt(fold.nt)]);
+            let key = |fold: &Fold| model.rules.key(&folded(fold));
             let mut folds = folds(&model, &rule);
-            let key = |fold: &Fold| model.rules.key(&rule.replaced(fold.span.clone(), &[Sym::Nt(fold.nt)]));
-            folds.retain(|fold| !self.failed.contains(&key(fold)));
+            folds.retain(|fold| self.failed.get(&key(fold)).is_none_or(|(_, repairs)| *repairs != self.repairs));
             // The longest span comes last, and for each span the most general nonterminal.
             folds.sort_by_cached_key(|fold| {
                 (fold.span.len(), Reverse(fold.span.start), model.specimens(fold.nt).len(), Reverse(fold.nt))
             });
             while let Some(fold) = folds.pop() {
-                let folded = rule.replaced(fold.span.clone(), &[Sym::Nt(fold.nt)]);
                 self.judge.begin("fold");
+                let folded = folded(&fold);
                 let mut failed = vec![fold.clone()];
-                if let Some(filler) = self.probe(&model, &rule, &fold, &folds)? {
+                let rejected = if let Some(witness) = self.earlier_failure(&model, &rule, &fold, key(&fold)) {
+                    witness
+                } else if let Some(Probe { filler, word }) = self.probe(&model, &rule, &fold, &folds)? {
                     // Whatever else derives that filler fails there too.
                     let form = literal(&filler[..filler.len().min(Chart::LONGEST)]);
                     let chart = Chart::new(&model, &form);
@@ -75,18 +79,26 @@ impl Session<'_> {
                         other.span == fold.span && form.len() == filler.len() && chart.derives(other.nt, 0, form.len())
                     };
                     failed.extend(folds.extract_if(.., doomed));
-                } else if let Some(new) = with_rule_replaced(&model, &rule, &folded)
-                    && !self.answers.refute(&model, &new, &folded)
-                    && (care == Care::Light || self.verify(&model, &new, &folded, Some(fold.span.start))?)
-                {
-                    if knob("V", 0.0) > 0.0 && care == Care::Full {
-                        eprintln!("   fold N{} -> {}", rule.head.0, super::super::engine::show_form(&folded.body));
-                    }
-                    (model, rule) = (Arc::new(new), folded);
-                    continue 'rule;
-                }
+                    word.into()
+                } else if let Some(new) = with_rule_replaced(&model, &rule, &folded) {
+                    let rejected = match self.answers.refutation(&model, &new, &folded) {
+                        None if care == Care::Full => self.verify(&model, &new, &folded)?,
+                        known => known,
+                    };
+                    let Some(rejected) = rejected else {
+                        if knob("V", 0.0) > 0.0 && care == Care::Full {
+                            eprintln!("   fold N{} -> {}", rule.head.0, super::super::engine::show_form(&folded.body));
+                        }
+                        (model, rule) = (Arc::new(new), folded);
+                        continue 'rule;
+                    };
+                    rejected.into()
+                } else {
+                    continue;
+                };
                 if care == Care::Full {
-                    self.failed.extend(failed.iter().map(key));
+                    let entry = (rejected, self.repairs);
+                    self.failed.extend(failed.iter().map(|fold| (key(fold), entry.clone())));
                 }
             }
             break;
@@ -94,25 +106,38 @@ impl Session<'_> {
         Ok((model, rule))
     }
 
-    /// A filler that the fold would allow and the oracle rejects.
-    fn probe(&mut self, model: &Model, rule: &Rule, fold: &Fold, rest: &[Fold]) -> Result<Option<Vec<Token>>> {
-        if let Some(known) = probes(model, rule, fold)
-            .find(|probe| self.answers.get(&probe.word) == Some(Answer::No) && !model.accepts(&probe.word))
-        {
-            return Ok(Some(known.filler));
-        }
+    /// What refuted the fold before the last repair, if it still does.
+    fn earlier_failure(&self, model: &Model, rule: &Rule, fold: &Fold, key: u64) -> Option<Arc<[Token]>> {
+        let (witness, _) = self.failed.get(&key)?;
+        let context = model.context_in(rule, fold.span.clone(), &mut Fill::Least);
+        let filler = witness.strip_prefix(&context.left[..]).and_then(|rest| rest.strip_suffix(&context.right[..]));
+        let quickly = filler.is_some_and(|filler| model.derives_form(fold.nt, &literal(filler)));
+        let new = || with_rule_replaced(model, rule, &rule.replaced(fold.span.clone(), &[Sym::Nt(fold.nt)]));
+        (quickly || new().is_some_and(|new| new.accepts(witness))).then(|| witness.clone())
+    }
+
+    /// A sentence that the fold would allow and the oracle rejects.
+    fn probe(&mut self, model: &Model, rule: &Rule, fold: &Fold, rest: &[Fold]) -> Result<Option<Probe>> {
         let new = |probe: &Probe| !model.accepts(&probe.word);
-        let mut all = probes(model, rule, fold);
-        let Some(shortest) = all.find(new) else { return Ok(None) };
-        let upcoming = rest.iter().rev().filter_map(|fold| probes(model, rule, fold).find(new)).map(|probe| probe.word);
-        if self.ask_before(&shortest.word, upcoming)? == Answer::No {
-            return Ok(Some(shortest.filler));
+        let mut all: Vec<Probe> = probes(model, rule, fold).collect();
+        let is_rejected = |word: &[Token]| {
+            self.answers.get(word).map_or_else(|| self.neighbours.is_hopeless(word), |answer| answer == Answer::No)
+        };
+        if let Some(known) = all.iter().position(|probe| is_rejected(&probe.word) && new(probe)) {
+            return Ok(Some(all.swap_remove(known)));
         }
-        if knob("PROBES", 1.0) > 1.0
-            && let Some(longest) = all.collect::<Vec<_>>().into_iter().rev().find(new)
-            && self.ask(&longest.word)? == Answer::No
-        {
-            return Ok(Some(longest.filler));
+        if knob("DOUBTFUL", 1.0) > 0.0 {
+            let doubt = |probe: &Probe| {
+                self.neighbours.doubts(&probe.word).iter().map(|(_, weight)| *weight).fold(0.0, f32::max)
+            };
+            all.sort_by_cached_key(|probe| Reverse(doubt(probe).to_bits()));
+        }
+        for probe in all.into_iter().filter(new).take(knob("PROBES", 1.0) as usize) {
+            let upcoming =
+                rest.iter().rev().filter_map(|fold| probes(model, rule, fold).find(new)).map(|probe| probe.word);
+            if self.ask_before(&probe.word, upcoming)? == Answer::No {
+                return Ok(Some(probe));
+            }
         }
         Ok(None)
     }

@@ -24,6 +24,8 @@ enum Kind {
     FromAbove,
     /// A nonterminal takes a word of one that it overlaps.
     FromBeside,
+    /// A nonterminal that stands for several tokens stands for another.
+    Member,
     /// A piece of a rule repeats with a separator that another list has.
     Separate(Token),
 }
@@ -109,6 +111,7 @@ impl<'a> Guesses<'a> {
         for nt in model.rules.nonterminals().filter(|&nt| model.is_useful(nt)) {
             guesses.fill_like_gaps(nt);
             guesses.borrow_words(nt);
+            guesses.add_members(nt);
         }
         guesses.all
     }
@@ -121,7 +124,8 @@ impl<'a> Guesses<'a> {
             Kind::SameGap => 3,
             Kind::FromAbove => 4,
             Kind::FromBeside => 5,
-            Kind::Separate(token) => 6 + token.0,
+            Kind::Member => 6,
+            Kind::Separate(token) => 7 + token.0,
         };
         let mut clues = Clues::default();
         clues.add_if(true, Clue::Guessed(kind));
@@ -177,6 +181,26 @@ impl<'a> Guesses<'a> {
             for context in gaps {
                 self.offer(if around(&context) == known { Kind::SameGap } else { Kind::LikeGap }, &context, &filler);
             }
+        }
+    }
+
+    fn add_members(&mut self, nt: Nt) {
+        let model = self.model;
+        if model.rules_of(nt).iter().filter(|&&id| matches!(model.rule(id).body[..], [Sym::Token(_)])).count()
+            < knob("CLASS", 4.0) as usize
+        {
+            return;
+        }
+        let mut tokens: Vec<Token> =
+            model.all().flat_map(|(_, rule)| &rule.body).filter_map(|sym| sym.token()).collect();
+        tokens.sort();
+        tokens.dedup();
+        let context = model.context(nt);
+        for token in tokens {
+            let mut clues = Clues::default();
+            clues.add_if(true, Clue::Guessed(6));
+            clues.add_if(true, Clue::Sure);
+            self.all.push(Guess { word: context.wrap(&[token]), clues });
         }
     }
 

@@ -9,5 +9,6 @@ mod prune;
 mod reduce;
 mod repair;
 mod shrink;
+mod suspects;
 mod verify;
 mod widen;

@@ -5,6 +5,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use hashbrown::HashSet;
 
 use super::cuts::{Cuts, SHORT};
+use super::explain::explain;
 use crate::learner::lazy::knowledge::{Clue, Clues, Odds};
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::Model;
@@ -30,6 +31,14 @@ impl Session<'_> {
                     (word, round) = (shorter, 0);
                 }
                 None if word.len() > SHORT && round < ROUNDS_ON_A_LONG_WORD => round += 1,
+                // A word that takes many new tokens to explain is likely to show more than one thing.
+                None if round == 0
+                    && explain(&self.model, &self.brackets, &word)
+                        .first()
+                        .is_some_and(|best| best.hope > knob("HARD", 3.0)) =>
+                {
+                    round = knob("HARDER", 10.0) as usize
+                }
                 None => return Ok(word),
             }
         }

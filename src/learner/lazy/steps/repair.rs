@@ -31,6 +31,22 @@ impl Session<'_> {
             return Ok(());
         }
         self.answers.mark_telling(fault);
+        if self.derives(fault) {
+            let last_good = self.history.iter().rposition(|model| !model.accepts(fault)).unwrap_or(0);
+            if (self.history.len() - last_good) as f32 <= knob("ROLLBACK", 0.0) {
+                let model = self.history[last_good].clone();
+                self.adopt(model);
+                if knob("V", 0.0) > 0.0 {
+                    eprintln!("   back to {last_good} of {}", self.history.len());
+                }
+                self.history.truncate(last_good);
+                let lessons = self.lessons.split_off(last_good);
+                self.undone.extend(lessons.into_iter().rev());
+                self.repairs += 1;
+
+                return Ok(());
+            }
+        }
         // An ambiguous sentence has a derivation to ban after each ban.
         for round in 0.. {
             self.judge.checkpoint()?;
@@ -52,7 +68,6 @@ impl Session<'_> {
             }
             self.adopt(apply(&model, &ban).tidy());
             self.repairs += usize::from(round == 0);
-            self.failed.clear();
         }
         Ok(())
     }
@@ -96,7 +111,7 @@ fn bans(model: &Model, derivation: &[RuleId]) -> Vec<Ban> {
         let mut hops = 0;
         for from in (0..=path.len()).rev() {
             hops += usize::from(path.get(from).is_some_and(|slot| model.rule(slot.rule).unit().is_none()));
-            if hops > knob("HOPS", 2.0) as usize {
+            if hops > knob("HOPS", 0.0) as usize {
                 break;
             }
             bans.push(Ban { path: path[from..].to_vec(), rule });

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 
+use super::suspects::{Suspect, Suspects};
 use crate::Result;
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Derivation, Fill, Model, Rule, RuleId};
@@ -13,15 +14,28 @@ use crate::learner::lazy::{Engine, Token, knob};
 const LONGEST_TEST: usize = 80;
 
 impl Session<'_> {
-    /// Whether the rule, which makes `new` of `old`, holds. `focus` is the one position in it that is new, if any.
+    /// A rejected sentence of `new`, which is `old` with the rule, if one can be found.
     ///
-    /// A counterexample that the current grammar derives as well joins the faults.
-    pub fn verify(&mut self, old: &Model, new: &Model, rule: &Rule, focus: Option<usize>) -> Result<bool> {
-        let Some(id) = new.find(rule) else { return Ok(false) };
+    /// If the current grammar derives it as well, it joins the faults.
+    pub fn verify(&mut self, old: &Model, new: &Model, rule: &Rule) -> Result<Option<Vec<Token>>> {
+        let Some(id) = new.find(rule) else { return Ok(None) };
         self.judge.begin("verify");
-        let mut rng = self.rng.fork();
-        let (derivations, words) = self.tests(old, new, id, focus, &mut rng);
-        let Some(index) = self.first_rejected(&words)? else { return Ok(true) };
+        let key = new.key(id);
+        // After a repair the same rules come by again.
+        let least = if self.passed.contains(&key) { knob("AGAIN", 0.0) } else { knob("MIN", 4.0) } as usize;
+        let mut suspects =
+            Suspects::new(new, &self.neighbours, self.tests(new, id, knob("POOL", 24.0) as usize), LONGEST_TEST);
+        let (mut derivations, mut words) = (Vec::new(), Vec::new());
+        while words.len() < knob("MAX", 10.0) as usize {
+            let worthwhile = |suspect: &Suspect| words.len() < least || suspect.doubt >= knob("DOUBT", 1.0);
+            let Some(test) = suspects.next(|suspect| worthwhile(suspect) && !old.accepts(&suspect.word)) else { break };
+            derivations.push(test.derivation);
+            words.push(test.word);
+        }
+        let Some(index) = self.first_rejected(&words)? else {
+            self.passed.insert(key);
+            return Ok(None);
+        };
         let culprit = self.shrink(new, derivations[index].clone(), knob("VSHRINK", 4.0) as usize)?;
         let mut plain = Vec::new();
         new.grow_rule(id, &mut Fill::Least, &mut plain);
@@ -32,9 +46,9 @@ impl Session<'_> {
         let word = new.spell(&culprit);
         self.answers.mark_telling(&word);
         if self.derives(&word) {
-            self.faults.push(word);
+            self.faults.push(word.clone());
         }
-        Ok(false)
+        Ok(Some(word))
     }
 }
 
@@ -43,63 +57,53 @@ impl Engine {
         rule.and_then(|id| self.blame.get(&model.key(id))).copied().unwrap_or(0)
     }
 
-    /// First each site and each child's alternative in turn, those with the most blame first. Then random ones.
-    fn tests(
-        &self,
-        old: &Model,
-        new: &Model,
-        id: RuleId,
-        focus: Option<usize>,
-        rng: &mut Rng,
-    ) -> (Vec<Derivation>, Vec<Vec<Token>>) {
-        let rule = new.rule(id);
-        let mut sites = new.sites(rule.head);
-        sites.sort_by_cached_key(|path| (Reverse(self.blame_of(new, path.last().map(|slot| slot.rule))), rng.u32(..)));
+    /// Sentences that use the rule. By turns, the next site with each child's next alternative (those with the most
+    /// blame first), and a random one.
+    pub(super) fn tests(&self, model: &Model, id: RuleId, turns: usize) -> Vec<Derivation> {
+        let rng = &mut Rng::with_seed(model.key(id) ^ self.rng.get_seed());
+        let rule = model.rule(id);
+        let mut sites = model.sites(rule.head);
+        sites
+            .sort_by_cached_key(|path| (Reverse(self.blame_of(model, path.last().map(|slot| slot.rule))), rng.u32(..)));
         let mut children = Vec::new();
-        for (position, child) in rule.children() {
-            let mut paths = new.alternatives(child);
-            paths.sort_by_cached_key(|path| (Reverse(self.blame_of(new, path.last().copied())), rng.u32(..)));
-            children.push((paths, focus.is_none_or(|focus| focus == position)));
+        for (_, child) in rule.children() {
+            let mut paths = model.alternatives(child);
+            paths.sort_by_cached_key(|path| (Reverse(self.blame_of(model, path.last().copied())), rng.u32(..)));
+            children.push(paths);
         }
-        let breadth =
-            children.iter().filter(|(_, is_new)| *is_new).map(|(paths, _)| paths.len()).fold(sites.len(), usize::max);
-
-        let (mut derivations, mut words) = (Vec::new(), Vec::new());
-        let mut keep = |derivation: Derivation| {
-            let word = new.spell(&derivation);
-            let is_test = word.len() <= LONGEST_TEST && !words.contains(&word) && !old.accepts(&word);
-            if is_test {
-                derivations.push(derivation);
-                words.push(word);
+        let breadth = children.iter().map(Vec::len).fold(sites.len(), usize::max);
+        let mut tests = Vec::new();
+        for turn in 0..turns {
+            let mut site = sites.get(turn % sites.len().max(1)).cloned().unwrap_or_default();
+            let inner = |fill: &mut Fill<'_>, turn: usize| {
+                let mut inner = vec![id];
+                children.iter().for_each(|paths| model.grow_alternative(&paths[turn % paths.len()], fill, &mut inner));
+                inner
+            };
+            if turn < breadth {
+                tests.push(model.embed(inner(&mut Fill::Solid, turn), &site, &mut Fill::Solid));
             }
-            is_test
-        };
-        let mut wanted = knob("BROAD", 5.0) as usize;
-        for turn in 0..breadth.min(60) {
-            let mut inner = vec![id];
-            children
-                .iter()
-                .for_each(|(paths, _)| new.grow_alternative(&paths[turn % paths.len()], &mut Fill::Solid, &mut inner));
-            let site = sites.get(turn % sites.len().max(1)).map_or(&[][..], Vec::as_slice);
-            wanted -= usize::from(keep(new.embed(inner, site, &mut Fill::Solid)));
-            if wanted == 0 {
-                break;
-            }
+            let pick = rng.u32(..) as usize;
+            let inner = inner(&mut Fill::Random(rng, 1 + turn as u32 % 5 * 2), pick);
+            model.climb(rule.head, &mut site, (turn + 1) % 4, rng);
+            let derivation = model.embed(inner, &site, &mut Fill::Random(rng, 1 + turn as u32 % 3));
+            tests.push(if turn % 3 < 2 { used_again(model, derivation, id, rng) } else { derivation });
         }
-        wanted = knob("DEEP", 2.0) as usize + wanted.min(knob("SPARE", 1.0) as usize);
-        for turn in 0..24 {
-            if wanted == 0 {
-                break;
-            }
-            let mut inner = vec![id];
-            for (paths, _) in &children {
-                let path = &paths[rng.usize(..paths.len())];
-                new.grow_alternative(path, &mut Fill::Random(rng, turn % 4 + 1), &mut inner);
-            }
-            let mut path = rng.choice(&sites).cloned().unwrap_or_default();
-            new.climb(rule.head, &mut path, (turn as usize + 1) % 3, rng);
-            wanted -= usize::from(keep(new.embed(inner, &path, &mut Fill::Random(rng, 1 + turn % 2))));
-        }
-        (derivations, words)
+        tests
     }
+}
+
+/// The derivation with the rule in up to two more places, since a rule may fail only beside itself.
+fn used_again(model: &Model, mut derivation: Derivation, id: RuleId, rng: &mut Rng) -> Derivation {
+    for _ in 0..2 {
+        let free = |&node: &usize| {
+            model.rule(derivation[node]).head == model.rule(id).head
+                && !derivation[model.subtree(&derivation, node)].contains(&id)
+        };
+        let Some(node) = rng.choice((0..derivation.len()).filter(free).collect::<Vec<_>>()) else { break };
+        let mut again = Vec::new();
+        model.grow_rule(id, &mut Fill::Random(rng, 1), &mut again);
+        derivation.splice(model.subtree(&derivation, node), again);
+    }
+    derivation
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::explain::{Explanation, Place, cost, explain};
+use super::explain::{Explanation, Place, explain};
 use super::fold::Care;
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Fill, Model, Rule, literal};
@@ -27,7 +27,7 @@ impl Session<'_> {
         let explanations = explain(&old, &self.brackets, lesson);
         for _ in 0..ATTEMPTS {
             let Some(Proposal { model, rule, .. }) = self.propose(&old, &explanations)? else { break };
-            if self.verify(&old, &model, &rule, None)? {
+            if self.verify(&old, &model, &rule)?.is_none() {
                 if knob("V", 0.0) > 0.0 {
                     eprintln!("   + N{} -> {}", rule.head.0, super::super::engine::show_form(&rule.body));
                 }
@@ -46,32 +46,54 @@ impl Session<'_> {
     }
 
     fn propose(&mut self, old: &Model, explanations: &[Explanation]) -> Result<Option<Proposal>> {
-        let mut best: Option<Proposal> = None;
-        let (mut tried, mut held) = (0, 0);
+        let mut proposals: Vec<Proposal> = Vec::new();
+        let mut pieces = 0;
+        let mut cheapest = f32::MAX;
         for explanation in explanations {
-            if held >= knob("HELD", 4.0) as usize
-                || best.as_ref().is_some_and(|best| best.cost <= explanation.hope + 0.001)
-            {
+            if proposals.len() >= knob("HELD", 5.0) as usize || explanation.hope >= cheapest + knob("MARGIN", 0.7) {
                 break;
             }
-            tried += 1;
-            if tried > knob("TRIED", 30.0) as usize && explanation.place != Place::Above {
+            pieces += usize::from(matches!(explanation.place, Place::Piece(..)));
+            if pieces > knob("TRIED", 30.0) as usize && matches!(explanation.place, Place::Piece(..)) {
                 continue;
             }
+            self.judge.checkpoint()?;
             let (rules, rule) = explanation.apply(old);
             let model = Arc::new(Model::new(rules));
-            self.judge.begin("widen");
-            if self.answers.refute(old, &model, &rule) || !self.fits_elsewhere(old, &model, &rule)? {
+            // An explanation that costs more must allow more.
+            if explanation.hope >= cheapest
+                && proposals
+                    .iter()
+                    .any(|proposal| self.reach(old, &model, &rule, 4).iter().all(|word| proposal.model.accepts(word)))
+            {
                 continue;
             }
-            held += 1;
+            self.judge.begin("widen");
+            if self.answers.refutation(old, &model, &rule).is_some() || !self.fits_elsewhere(old, &model, &rule)? {
+                continue;
+            }
             let (model, rule) = self.fold(model, rule, Care::Light)?;
-            let cost = explanation.overhead + cost(&rule);
-            if best.as_ref().is_none_or(|best| cost < best.cost) {
-                best = Some(Proposal { model, rule, cost });
+            let cost = explanation.cost(&rule);
+            cheapest = cheapest.min(cost);
+            proposals.push(Proposal { model, rule, cost });
+        }
+        if proposals.len() > 1 {
+            let reaches: Vec<_> =
+                proposals.iter().map(|proposal| self.reach(old, &proposal.model, &proposal.rule, 8)).collect();
+            for proposal in &mut proposals {
+                let missed = |reach: &Vec<Vec<Token>>| {
+                    reach.iter().filter(|word| !proposal.model.accepts(word)).count() as f32 / reach.len().max(1) as f32
+                };
+                proposal.cost += knob("GENERAL", 1.5) * reaches.iter().map(missed).fold(0.0, f32::max);
             }
         }
-        Ok(best)
+        Ok(proposals.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost)))
+    }
+
+    /// A sample of the sentences that the rule adds.
+    fn reach(&self, old: &Model, new: &Model, rule: &Rule, turns: usize) -> Vec<Vec<Token>> {
+        let tests = new.find(rule).map(|id| self.tests(new, id, turns)).unwrap_or_default();
+        tests.iter().map(|test| new.spell(test)).filter(|word| word.len() <= 40 && !old.accepts(word)).collect()
     }
 
     /// Tries the new rule at the site of its head that has refuted most.

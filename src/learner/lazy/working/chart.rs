@@ -39,7 +39,7 @@ impl<'a> Chart<'a> {
             let one = 1 << (start + 1);
             agenda.push((sym, sym.nt().map_or(one, |nt| chart.record(start, nt, one))));
             while let Some((sym, ends)) = agenda.pop() {
-                for slot in model.corners(sym).iter().filter(|slot| allowed(slot.rule)) {
+                for slot in model.corners(sym).iter().map(|corner| corner.slot).filter(|slot| allowed(slot.rule)) {
                     let rule = model.rule(slot.rule);
                     let ends = chart.advance(ends, &rule.body[slot.position as usize + 1..]);
                     match chart.record(start, rule.head, ends) {

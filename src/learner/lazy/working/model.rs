@@ -58,6 +58,24 @@ impl<V: Copy + Default> Groups<V> {
     }
 }
 
+/// A place in a rule: before one of its symbols, or at its end.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Dot {
+    pub head: Nt,
+    pub next: Option<Sym>,
+    /// Whether the next symbol can derive nothing.
+    pub skippable: bool,
+}
+
+/// A slot whose symbol can be the first thing that its rule derives.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Corner {
+    pub slot: Slot,
+    pub head: Nt,
+    /// The dot after the slot.
+    pub dot: u32,
+}
+
 /// The shortest way to something.
 #[derive(Clone, Copy, Debug)]
 struct Best<V> {
@@ -69,8 +87,9 @@ struct Best<V> {
 pub struct Model {
     pub rules: Rules,
     by_head: Groups<RuleId>,
-    /// For each symbol, the slots where it can be the first thing that a rule derives.
-    corners: Groups<Slot>,
+    pub(super) dots: Vec<Dot>,
+    /// By symbol.
+    corners: Groups<Corner>,
     /// For each nonterminal, those in its rules' corners.
     predictions: Groups<u32>,
     least: Vec<Best<RuleId>>,
@@ -88,22 +107,30 @@ impl Model {
             let length = total(&least, &rule.body);
             improve(&mut least[rule.head.index()], length, id)
         });
-        let (mut heads, mut corners, mut predictions) = (Vec::new(), Vec::new(), Vec::new());
-        for (id, rule) in numbered(&rules) {
-            heads.push((rule.head.index(), id));
-            for (position, &sym) in rule.body.iter().enumerate() {
-                corners.push((corner_key(sym), Slot { rule: id, position: position as u32 }));
-                predictions.extend(sym.nt().map(|nt| (rule.head.index(), nt.0)));
-                if total(&least, &[sym]) > 0 {
-                    break;
+        let count = rules.list.len();
+        let (mut heads, mut corners) = (Vec::with_capacity(count), Vec::with_capacity(2 * count));
+        let (mut predictions, mut dots) = (Vec::with_capacity(2 * count), Vec::with_capacity(4 * count));
+        for (id, &Rule { head, ref body }) in numbered(&rules) {
+            heads.push((head.index(), id));
+            let mut in_corner = true;
+            for (position, &sym) in body.iter().enumerate() {
+                let skippable = total(&least, &[sym]) == 0;
+                dots.push(Dot { head, next: Some(sym), skippable });
+                if in_corner {
+                    let slot = Slot { rule: id, position: position as u32 };
+                    corners.push((corner_key(sym), Corner { slot, head, dot: dots.len() as u32 }));
+                    predictions.extend(sym.nt().filter(|&nt| nt != head).map(|nt| (head.index(), nt.0)));
                 }
+                in_corner &= skippable;
             }
+            dots.push(Dot { head, next: None, skippable: false });
         }
         Self {
             by_head: Groups::new(&heads),
             corners: Groups::new(&corners),
             predictions: Groups::new(&predictions),
             least,
+            dots,
             rules,
             uses: OnceLock::new(),
             solid: OnceLock::new(),
@@ -140,7 +167,7 @@ impl Model {
         self.rules_of(rule.head).iter().copied().find(|&id| self.rule(id) == rule)
     }
 
-    pub(super) fn corners(&self, sym: Sym) -> &[Slot] {
+    pub(super) fn corners(&self, sym: Sym) -> &[Corner] {
         self.corners.get(corner_key(sym))
     }
 

@@ -10,7 +10,7 @@ use crate::grammar::{Item, NonterminalId};
 use crate::learner::lazy::Token;
 
 /// A nonterminal. Its number changes when the rules are tidied, but its label does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Nt(pub u32);
 
 impl Nt {

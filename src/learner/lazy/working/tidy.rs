@@ -130,7 +130,13 @@ impl Model {
 
     fn inlinable(&self) -> Option<RuleId> {
         self.rules.nonterminals().filter(|&nt| nt != self.start()).find_map(|nt| match *self.rules_of(nt) {
-            [only] => Some(only),
+            [only]
+                if self.uses(nt).len() == 1
+                    || self.rule(only).body.len() < 2
+                    || crate::learner::lazy::knob("INLINE", 0.0) > 0.0 =>
+            {
+                Some(only)
+            }
             _ => None,
         })
     }
