@@ -1,1 +1,189 @@
-//! Text in, character-level grammar out.
+//! Learning a grammar of exact text: tokens, white space, comments and structure, with no knowledge of any language.
+//!
+//! [`learn_text`] is the one call for most uses. [`TextLearner`] is the same as a [`Learner`], for a run with your own
+//! limits or oracle.
+
+mod audit;
+mod chars;
+mod classify;
+mod cut;
+mod glue;
+mod joints;
+mod judge;
+mod lexicon;
+mod output;
+mod pattern;
+mod probe;
+mod shapes;
+
+use std::collections::BTreeSet;
+
+use crate::learner::Caveats;
+use crate::learner::lazy::Engine;
+use crate::{Answer, Grammar, Learner, Report, Result, Runner, Teacher};
+use judge::Speller;
+use lexicon::Lexicon;
+use probe::{Answers, Probe};
+
+/// The most examples from which tokens and spacing are first learned. The others are read with what that found.
+const SAMPLE: usize = 80;
+
+/// Learns a grammar from example texts and a function that says whether a text is valid.
+///
+/// Examples that the function rejects are left out, and listed in the report. The default [`Limits`](crate::Limits)
+/// apply.
+///
+/// ```
+/// let examples = ["[]", "[1, 22]", "[[3], [4, [5]]]", r#"["six", 7.5]"#];
+/// let report = cfglearn::text::learn_text(examples, |text| serde_json::from_str::<serde_json::Value>(text).is_ok())?;
+/// let unseen: Vec<char> = "[ [-0.5e3],\n  \"new\\tline\" ]".chars().collect();
+/// assert!(report.grammar.accepts(&unseen));
+/// # Ok::<(), cfglearn::Error>(())
+/// ```
+///
+/// # Errors
+/// If every example is rejected, or one is longer than the limit.
+pub fn learn_text<A: Into<Answer>>(
+    examples: impl IntoIterator<Item = impl AsRef<str>>,
+    mut accepts: impl FnMut(&str) -> A,
+) -> Result<Report<char>> {
+    let mut oracle = |word: &[char]| accepts(&word.iter().collect::<String>());
+    let examples = examples.into_iter().map(|example| example.as_ref().chars().collect());
+    Runner::new().leave_out_rejected().run(&mut TextLearner::new(), &mut oracle, examples)
+}
+
+/// The lazy learner with a layer that finds the tokens of a text and what may stand between them.
+///
+/// It has no convergence proof. Its grammar derives every example as exact text, also when a limit ends the run, and
+/// [`caveats`](Learner::caveats) lists the texts that it derives although the oracle rejected them.
+///
+/// # Complexity
+/// Queries follow the size of the grammar: some tens for each class of tokens, a few for each keyword and mark, one for
+/// each example that shows something new, and those of [`Lazy`](crate::learner::lazy::Lazy) on the tokens. Reading the
+/// examples takes time linear in their length.
+#[derive(Clone, Debug, Default)]
+pub struct TextLearner {
+    seed: u64,
+    answers: Answers,
+    examples: BTreeSet<(usize, String)>,
+    /// The examples that the structure learner has not got. The grammar spells them out.
+    unread: BTreeSet<(usize, String)>,
+    model: Option<Model>,
+    /// The texts that the audit drew and the oracle rejected.
+    rejected: Vec<String>,
+    hypothesis: Grammar<char>,
+}
+
+#[derive(Clone, Debug)]
+struct Model {
+    lexicon: Lexicon,
+    engine: Engine,
+    /// The examples from which the lexicon was first learned.
+    sample: BTreeSet<String>,
+    audited: bool,
+}
+
+impl TextLearner {
+    /// A learner with no examples, whose language is empty.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the seed of its random choices. The default is 0.
+    #[must_use]
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    fn work(&mut self, teacher: &mut Teacher<'_, char>) -> Result<()> {
+        let probe = &mut Probe { teacher, answers: &mut self.answers };
+        // What a few examples said about tokens is thrown over when there are many more.
+        let outgrown = |model: &Model| model.sample.len() < SAMPLE / 4 && self.examples.len() >= 4 * model.sample.len();
+        if !self.unread.is_empty() && self.model.as_ref().is_none_or(outgrown) {
+            let sample = spread(&self.examples);
+            let lexicon = Lexicon::survey(&sample, probe)?;
+            let sample = sample.into_iter().map(str::to_owned).collect();
+            self.model = Some(Model { lexicon, engine: Engine::new(self.seed), sample, audited: false });
+            self.unread = self.examples.clone();
+        }
+        let Some(Model { lexicon, engine, sample, audited }) = &mut self.model else { return Ok(()) };
+        let mut unread: Vec<_> = self.unread.iter().cloned().collect();
+        unread.sort_by_key(|(_, text)| !sample.contains(text));
+        let mut words = Vec::new();
+        let reading = unread.iter().try_for_each(|example| {
+            if let Some(word) = lexicon.read(&example.1, sample.contains(&example.1), probe)? {
+                words.push(word);
+                self.unread.remove(example);
+            }
+            Ok(())
+        });
+        let before = (!words.is_empty() && *audited).then(|| engine.grammar());
+        // The engine keeps the words even if a limit has been reached.
+        let learning = engine.learn(&words, &mut Speller::new(lexicon, probe.teacher));
+        let structure = engine.grammar();
+        *audited &= before.is_none_or(|before| before.rules().eq(structure.rules()));
+        reading.and(learning)?;
+        if !*audited {
+            audit::audit(lexicon, &structure, self.seed, probe, &mut self.rejected)?;
+            *audited = true;
+        }
+        Ok(())
+    }
+}
+
+/// Up to [`SAMPLE`] of the examples, which are sorted by length: the shortest, and others at even steps.
+fn spread(examples: &BTreeSet<(usize, String)>) -> Vec<&str> {
+    let texts = || examples.iter().map(|(_, text)| &**text);
+    let shortest = SAMPLE / 4;
+    let step = examples.len().saturating_sub(shortest).div_ceil(SAMPLE - shortest).max(1);
+    texts().take(shortest).chain(texts().skip(shortest).step_by(step)).collect()
+}
+
+impl Learner<char> for TextLearner {
+    fn name(&self) -> String {
+        "text".to_owned()
+    }
+
+    fn learn(&mut self, examples: &[Vec<char>], teacher: &mut Teacher<'_, char>) -> Result<bool> {
+        for example in examples {
+            let example = (example.len(), example.iter().collect());
+            if self.examples.insert(example.clone()) {
+                self.unread.insert(example);
+            }
+        }
+        let outcome = self.work(teacher);
+        let learned = self.model.as_ref().map(|model| output::grammar(&model.lexicon, &model.engine.grammar()));
+        let mut grammar = learned.unwrap_or_default();
+        output::spell_out(&mut grammar, self.unread.iter().map(|(_, text)| &**text));
+        let changed = !grammar.rules().eq(self.hypothesis.rules());
+        self.hypothesis = grammar;
+        outcome.map(|()| changed)
+    }
+
+    fn hypothesis(&self) -> &Grammar<char> {
+        &self.hypothesis
+    }
+
+    fn prefers_batches(&self) -> bool {
+        true
+    }
+
+    fn caveats(&self) -> Caveats<char> {
+        let mut caveats = Caveats::default();
+        caveats.literal_examples.extend(self.unread.iter().map(|(_, text)| text.chars().collect()));
+        let mut rejected: Vec<Vec<char>> = self.rejected.iter().map(|text| text.chars().collect()).collect();
+        if let Some(Model { lexicon, engine, .. }) = &self.model {
+            let structural = engine.caveats();
+            caveats.literal_examples.extend(structural.literal_examples.iter().map(|word| lexicon.spell(word)));
+            let asked = structural.derived_rejections.iter();
+            rejected.extend(asked.map(|word| lexicon.spell(word)));
+        }
+        rejected.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        rejected.dedup();
+        let mut parser = self.hypothesis.parser();
+        rejected.retain(|text| parser.accepts(text));
+        caveats.derived_rejections = rejected;
+        caveats
+    }
+}

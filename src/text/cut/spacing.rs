@@ -1,0 +1,243 @@
+//! What may stand between lexemes without changing anything, and where it may not.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Cut, Form, Lexeme, Region, RegionId, Scanner, Shape, join};
+use crate::text::chars::{Chars, is_bracket};
+use crate::text::probe::{Habits, Patience, Probe, Site, Slot};
+use crate::text::shapes::body::JUNK;
+use crate::{Answer, Result};
+
+/// Ways to write a comment that are tried even if no example has one.
+const COMMENT_STYLES: [(&str, &str); 6] =
+    [("//", "\n"), ("#", "\n"), ("--", "\n"), (";", "\n"), ("/*", "*/"), ("(*", "*)")];
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::text) struct Spacing {
+    /// The white space that is free between lexemes. If there is none, each space is a part of the structure.
+    pub(in crate::text) blanks: Chars,
+    /// The regions that are as free as white space.
+    pub(in crate::text) comments: Vec<RegionId>,
+    /// The comments to the end of a line that may also end the text.
+    pub(in crate::text) last_comments: Vec<RegionId>,
+    /// Whether a gap may begin the text, and whether one may end it.
+    pub(in crate::text) margins: [bool; 2],
+    /// Whether the blanks that begin a line count.
+    indented: bool,
+    /// Whether lexemes that touch may be parted.
+    joints: Habits,
+}
+
+impl Spacing {
+    /// The kinds of place at which a space is tried to see whether spaces are free.
+    const POLLED: usize = 8;
+
+    pub(in crate::text) fn is_free(&self) -> bool {
+        !self.blanks.is_empty()
+    }
+
+    pub(super) fn survey(cuts: &[Cut], scanner: &mut Scanner, probe: &mut Probe) -> Result<Self> {
+        let mut spacing = Self::default();
+        let mut cuts = cuts.to_vec();
+        cuts.iter_mut().for_each(join::decimals);
+        if !takes_spaces(&cuts, &scanner.regions, probe)? {
+            return Ok(spacing);
+        }
+        spacing.blanks = ' '.into();
+        let variety = |cut: &Cut| places(cut, &scanner.regions).map(|(keys, _)| keys).collect::<HashSet<_>>().len();
+        let Some(rich) = cuts.iter().min_by_key(|cut| (cut.text.len() / 4096, Reverse(variety(cut)))) else {
+            return Ok(spacing);
+        };
+        let mut kinds = HashSet::new();
+        let varied = places(rich, &scanner.regions).filter(|(keys, _)| kinds.insert(*keys)).map(|(_, at)| at).take(64);
+        let holes = |places: &[usize]| {
+            let mut places = places.to_vec();
+            places.sort_unstable();
+            Slot::new(rich.text, places.into_iter().map(|at| at..at))
+        };
+        let free = probe.sift(vec![varied.collect()], |places| holes(places).fill(" "))?;
+        let Some(&middle) = free.get(free.len() / 2) else { return Ok(Self::default()) };
+        let everywhere = Site { slot: holes(&free), spare: Some(holes(&free[1..])) };
+        let blanks = everywhere.filter(probe, "\t\n\r\x0c".chars(), char::to_string)?;
+        spacing.blanks = blanks.into_iter().chain([' ']).collect();
+        for (margin, at) in spacing.margins.iter_mut().zip([0, rich.text.len()]) {
+            *margin = probe.accepts_first([" ", "  "].map(|blank| rich.replaced(at..at, blank)))?;
+        }
+        spacing.find_comments(&everywhere, &holes(&[middle]).into(), scanner, probe)?;
+        for &id in spacing.comments.iter().filter(|id| scanner.regions[id.0].form == Form::Line) {
+            if probe.accepts([rich.text, " ", &scanner.regions[id.0].opener, JUNK].concat())? {
+                spacing.last_comments.push(id);
+            }
+        }
+        spacing.indented = !spacing.blanks.contains('\n') && minds_indentation(&cuts, probe)?;
+        Ok(spacing)
+    }
+
+    fn find_comments(
+        &mut self,
+        everywhere: &Site,
+        once: &Site,
+        scanner: &mut Scanner,
+        probe: &mut Probe,
+    ) -> Result<()> {
+        let lines_are_free = self.blanks.contains('\n');
+        for (index, region) in scanner.regions.iter().enumerate() {
+            let ending = match region.form {
+                Form::Line if lines_are_free => "\n",
+                Form::Delimited { .. } => "",
+                _ => continue,
+            };
+            if everywhere.takes(probe, &[" ", &region.outline().specimen, ending].concat())? {
+                self.comments.push(RegionId(index));
+            }
+        }
+        let unseen = COMMENT_STYLES.into_iter().filter(|&(opener, closer)| {
+            (lines_are_free || closer != "\n")
+                && !scanner.regions.iter().any(|region| !region.opener.is_empty() && opener.starts_with(&region.opener))
+        });
+        for (opener, closer) in
+            everywhere.filter(probe, unseen, |(opener, closer)| [" ", opener, JUNK, closer].concat())?
+        {
+            self.comments.extend(scanner.add(Region::guess(opener, closer, once, probe)?));
+        }
+        Ok(())
+    }
+
+    /// Moves what is free into the gaps, and marks the lexemes that must touch the one before.
+    pub(super) fn apply(&mut self, cut: &mut Cut, probe: &mut Probe) -> Result<()> {
+        join::decimals(cut);
+        if !self.is_free() {
+            cut.lexemes.iter_mut().for_each(|lexeme| lexeme.tight = true);
+            return Ok(());
+        }
+        let mut kept: Vec<Lexeme> = Vec::with_capacity(cut.lexemes.len());
+        for mut lexeme in std::mem::take(&mut cut.lexemes) {
+            let line =
+                kept.last_mut().filter(|last| self.indented && last.shape == Shape::Break && last.end == lexeme.start);
+            match (lexeme.shape, line) {
+                (Shape::Blank, Some(line)) => line.end = lexeme.end,
+                (Shape::Region(id), _) if self.comments.contains(&id) => {
+                    if lexeme.end == cut.text.len() && !self.last_comments.contains(&id) {
+                        self.last_comments.push(id);
+                    }
+                    cut.comments.push(lexeme);
+                }
+                _ if lexeme.is_space() && cut.text[lexeme.span()].chars().all(|blank| self.blanks.contains(blank)) => {}
+                (_, line) => {
+                    lexeme.tight = line.is_some();
+                    kept.push(lexeme);
+                }
+            }
+        }
+        cut.lexemes = kept;
+        self.find_tight_joints(cut, probe)
+    }
+
+    fn find_tight_joints(&mut self, cut: &mut Cut, probe: &mut Probe) -> Result<()> {
+        let touching: Vec<_> =
+            (1..cut.lexemes.len()).filter(|&index| cut.gap(index).is_empty() && !cut.lexemes[index].tight).collect();
+        let mut asked = HashMap::new();
+        let mut doubtful = Vec::new();
+        for &index in &touching {
+            if self.may_part(cut, index).is_none() {
+                let cases: &mut Vec<_> = asked.entry(joint(cut, index)).or_default();
+                if cases.len() < 4 && !cases.contains(&joint_case(cut, index)) {
+                    cases.push(joint_case(cut, index));
+                    doubtful.push(index);
+                }
+            }
+        }
+        let parted = |indices: &[usize]| Slot::new(cut.text, indices.iter().map(|&index| cut.gap(index))).fill(" ");
+        // Marks that touch are the likeliest to be one token, and would make the whole group fail.
+        let (marks, others): (Vec<_>, Vec<_>) = doubtful.iter().partition(|&&index| may_be_operator(cut, index));
+        let free = probe.sift(vec![marks, others], parted)?;
+        for index in doubtful {
+            self.joints.record(joint(cut, index), joint_case(cut, index), free.contains(&index));
+        }
+        for index in touching {
+            cut.lexemes[index].tight = !self.may_part(cut, index).unwrap_or(!self.joints.has_failed(joint(cut, index)));
+        }
+        Ok(())
+    }
+
+    fn may_part(&self, cut: &Cut, index: usize) -> Option<bool> {
+        let (rule, case) = (joint(cut, index), || joint_case(cut, index));
+        if !may_be_operator(cut, index) {
+            return self.joints.expect(rule, case, Patience { yes: 2, no: 4 });
+        }
+        // An operator of two marks may pass as two operators in some places. One failure makes it one token.
+        if self.joints.has_failed(rule) {
+            Some(false)
+        } else {
+            self.joints.expect(rule, case, Patience { yes: 16, no: 1 })
+        }
+    }
+}
+
+fn joint<'t>(cut: &Cut<'t>, index: usize) -> [&'t str; 2] {
+    [cut.key(index - 1), cut.key(index)]
+}
+
+fn joint_case<'t>(cut: &Cut<'t>, index: usize) -> Vec<&'t str> {
+    let reach = if may_be_operator(cut, index) { 2 } else { 1 };
+    cut.surroundings(index as isize - reach as isize, index + reach)
+}
+
+fn may_be_operator(cut: &Cut, index: usize) -> bool {
+    let sign = |index: usize| {
+        cut.lexemes[index].shape == Shape::Mark
+            && !cut.spelling(index).contains(|mark| is_bracket(mark) || ",;".contains(mark))
+    };
+    sign(index - 1) && sign(index)
+}
+
+/// The places between lexemes on one line that would take a space if spaces were free, each with the keys around it.
+fn places<'c, 't>(cut: &'c Cut<'t>, regions: &'c [Region]) -> impl Iterator<Item = ([&'t str; 2], usize)> + 'c {
+    let solid = |index: usize| match cut.lexemes.get(index).map(|lexeme| lexeme.shape) {
+        Some(Shape::Region(id)) => matches!(regions[id.0].form, Form::Delimited { .. }),
+        Some(Shape::Word | Shape::Mark | Shape::Quoted) => true,
+        _ => false,
+    };
+    (0..cut.lexemes.len()).filter(move |&index| solid(index)).filter_map(move |index| {
+        let spaced = cut.key(index + 1) == " ";
+        let next = index + 1 + usize::from(spaced);
+        (solid(next) && (spaced || !may_be_operator(cut, next)))
+            .then(|| ([cut.key(index), cut.key(next)], cut.lexemes[index].end))
+    })
+}
+
+/// Whether one more space is accepted at most of the commonest kinds of place.
+fn takes_spaces(cuts: &[Cut], regions: &[Region], probe: &mut Probe) -> Result<bool> {
+    let mut kinds = BTreeMap::new();
+    for cut in cuts {
+        for (keys, at) in places(cut, regions) {
+            kinds.entry(keys).or_insert((0, cut, at)).0 += 1;
+        }
+    }
+    let mut kinds: Vec<_> = kinds.into_values().collect();
+    kinds.sort_by_key(|&(count, ..)| Reverse(count));
+    let texts: Vec<_> = kinds.iter().take(Spacing::POLLED).map(|&(_, cut, at)| cut.replaced(at..at, " ")).collect();
+    let mut answers = Vec::new();
+    for half in texts.chunks(Spacing::POLLED / 2 + 1) {
+        answers.extend(probe.ask_all(half)?);
+        if !answers.contains(&Answer::Yes) {
+            return Ok(false);
+        }
+    }
+    let count = |wanted| answers.iter().filter(|&&answer| answer == wanted).count();
+    let shown = cuts.iter().any(|cut| cut.lexemes.iter().any(|lexeme| lexeme.shape == Shape::Blank));
+    Ok(!answers.is_empty() && count(Answer::No) <= if shown { count(Answer::Yes) } else { 1 })
+}
+
+/// Whether a text is refused when every other line begins with one more space.
+fn minds_indentation(cuts: &[Cut], probe: &mut Probe) -> Result<bool> {
+    let shifted = |cut: &Cut| {
+        let lines = cut.lexemes.iter().filter(|lexeme| lexeme.shape == Shape::Break && lexeme.end < cut.text.len());
+        let holes: Vec<_> = lines.step_by(2).map(|line| line.end..line.end).collect();
+        (!holes.is_empty()).then(|| Slot::new(cut.text, holes).fill(" "))
+    };
+    Ok(probe.ask_all(&cuts.iter().filter_map(shifted).take(4).collect::<Vec<_>>())?.contains(&Answer::No))
+}

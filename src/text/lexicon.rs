@@ -1,0 +1,180 @@
+//! The tokens that the structure learner sees, and the way from texts to them and back.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::classify::{ClassId, Classifier, Means, Role};
+use super::cut::{Cut, Cutter, Shape};
+use super::glue::Glue;
+use super::joints::{Gap, Joint, Seen};
+use super::probe::Probe;
+use crate::Result;
+use crate::learner::lazy::Token;
+use crate::symbol::Interner;
+
+/// What a token stands for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Piece {
+    Literal(String),
+    /// The word in any mix of capital and small letters.
+    Keyword(String),
+    Class(ClassId),
+    /// A name that the matching [`Close`](Self::Close) repeats.
+    Open,
+    Close,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Kind {
+    pub(super) piece: Piece,
+    /// Whether no gap may come before it, and whether none may come after it, although gaps are free.
+    pub(super) tight: [bool; 2],
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Lexicon {
+    pub(super) cutter: Cutter,
+    pub(super) classifier: Classifier,
+    glue: Glue,
+    kinds: Interner<Kind>,
+    /// What the examples have between two tokens.
+    pub(super) seen: HashMap<Joint, Seen>,
+    /// The gaps that the audit has corrected.
+    pub(super) corrected: HashMap<Joint, Gap>,
+    /// The runs of three tokens in the texts that have been verified.
+    verified: HashSet<[Option<Token>; 3]>,
+}
+
+impl Lexicon {
+    /// Learns from a sample, which is sorted by length.
+    pub(super) fn survey(sample: &[&str], probe: &mut Probe) -> Result<Self> {
+        let mut cutter = Cutter::survey(sample, probe)?;
+        let cuts = sample.iter().map(|text| cutter.cut(text, probe)).collect::<Result<Vec<_>>>()?;
+        let mut classifier = Classifier::survey(&cuts, &cutter, probe)?;
+        let mut glue = Glue::default();
+        if !cutter.spacing().is_free() {
+            let means = &mut Means { probe, cutter: &cutter, others: &cuts };
+            let mut texts = Vec::new();
+            for mut cut in cuts.clone() {
+                let guessed = classifier.guess(&mut cut, means)?;
+                texts.extend(classifier.verify(&mut cut, guessed, means)?.map(|roles| pieces(&cut, &roles).collect()));
+            }
+            glue = Glue::learn(texts);
+        }
+        let (kinds, seen, corrected, verified) = Default::default();
+        Ok(Self { cutter, classifier, glue, kinds, seen, corrected, verified })
+    }
+
+    /// The tokens of an example, or `None` if it has too many gaps that count.
+    ///
+    /// Unless `doubtful`, the guess is trusted without a query when each run of three tokens in it has been verified.
+    pub(super) fn read(&mut self, text: &str, doubtful: bool, probe: &mut Probe) -> Result<Option<Vec<Token>>> {
+        let mut cut = self.cutter.cut(text, probe)?;
+        let Self { cutter, classifier, .. } = self;
+        let mut roles = classifier.guess(&mut cut, &mut Means { probe, cutter, others: &[] })?;
+        let mut tokens = self.tokens(&cut, &roles);
+        let binary = cut.lexemes.first().is_some_and(|first| first.shape == Shape::Byte);
+        if doubtful || binary || !triples(&tokens).all(|triple| self.verified.contains(&triple)) {
+            let means = &mut Means { probe, cutter: &self.cutter, others: &[] };
+            let Some(verified) = self.classifier.verify(&mut cut, roles, means)? else { return Ok(None) };
+            roles = verified;
+            tokens = self.tokens(&cut, &roles);
+            self.verified.extend(triples(&tokens));
+        }
+        self.classifier.commit(&cut, &roles);
+        let ends = || tokens.iter().map(|&(token, _)| Some(token));
+        let gaps = tokens.iter().map(|&(_, index)| index).chain([cut.lexemes.len()]);
+        let joints = [None].into_iter().chain(ends()).zip(ends().chain([None]));
+        for (joint, index) in joints.zip(gaps) {
+            let gap = if self.is_spaced() { &text[cut.gap(index)] } else { "" };
+            self.seen.entry(joint).or_default().note(gap);
+        }
+        Ok(Some(tokens.into_iter().map(|(token, _)| token).collect()))
+    }
+
+    /// The tokens, each with the index of its first lexeme if gaps are free.
+    fn tokens(&mut self, cut: &Cut, roles: &[Role]) -> Vec<(Token, usize)> {
+        let mut kinds: Vec<(Kind, usize)> = Vec::new();
+        if !self.is_spaced() {
+            let glued = self.glue.apply(pieces(cut, roles).collect());
+            return glued
+                .into_iter()
+                .map(|piece| (Token(self.kinds.intern(&Kind { piece, tight: [false; 2] })), 0))
+                .collect();
+        }
+        for (index, piece) in pieces(cut, roles).enumerate() {
+            let mut tight = cut.lexemes[index].tight;
+            if let Some((last, _)) = kinds.last_mut().filter(|_| tight) {
+                let ends_line = cut.lexemes[index - 1].shape == Shape::Break;
+                if let (Piece::Literal(text), Piece::Literal(more), false) = (&mut last.piece, &piece, ends_line) {
+                    text.push_str(more);
+                    continue;
+                }
+                // A class that is tight here and free elsewhere would be two tokens, so a mark takes the flag if it can.
+                if ends_line || matches!(last.piece, Piece::Literal(_) | Piece::Keyword(_)) {
+                    (last.tight[1], tight) = (true, false);
+                }
+            }
+            kinds.push((Kind { piece, tight: [tight, false] }, index));
+        }
+        kinds.into_iter().map(|(kind, index)| (Token(self.kinds.intern(&kind)), index)).collect()
+    }
+
+    pub(super) fn is_spaced(&self) -> bool {
+        self.cutter.spacing().is_free()
+    }
+
+    /// The kinds, indexed by token.
+    pub(super) fn kinds(&self) -> &[Kind] {
+        self.kinds.values()
+    }
+
+    pub(super) fn kind(&self, token: Token) -> &Kind {
+        &self.kinds()[token.0 as usize]
+    }
+
+    /// Whether the two tokens are written with nothing between them, whatever else is known.
+    pub(super) fn touch(&self, left: Token, right: Token) -> bool {
+        !self.is_spaced() || self.kind(left).tight[1] || self.kind(right).tight[0]
+    }
+
+    /// The plain spelling of tokens, as a gap, then each token and the gap after it.
+    pub(super) fn spell_apart(&self, tokens: &[Token]) -> Vec<String> {
+        let mut counts = HashMap::new();
+        let mut parts = vec![String::new()];
+        for (index, &token) in tokens.iter().enumerate() {
+            parts.push(match &self.kind(token).piece {
+                Piece::Literal(text) | Piece::Keyword(text) => text.clone(),
+                &Piece::Class(id) => {
+                    let count = counts.entry(id).or_insert(0);
+                    *count += 1;
+                    self.classifier.class(id).spelled(*count - 1)
+                }
+                Piece::Open | Piece::Close => {
+                    self.classifier.pairs.as_ref().map_or("", |pairs| pairs.specimen()).to_owned()
+                }
+            });
+            let parted = tokens.get(index + 1).is_some_and(|&next| !self.touch(token, next));
+            parts.push(if parted { " " } else { "" }.to_owned());
+        }
+        parts
+    }
+
+    pub(super) fn spell(&self, tokens: &[Token]) -> Vec<char> {
+        self.spell_apart(tokens).iter().flat_map(|part| part.chars()).collect()
+    }
+}
+
+fn pieces<'c>(cut: &'c Cut, roles: &'c [Role]) -> impl Iterator<Item = Piece> + 'c {
+    roles.iter().enumerate().map(|(index, role)| match *role {
+        Role::Literal => Piece::Literal(cut.spelling(index).to_owned()),
+        Role::Keyword => Piece::Keyword(cut.spelling(index).to_ascii_uppercase()),
+        Role::Class(id) => Piece::Class(id),
+        Role::Open(_) => Piece::Open,
+        Role::Close(_) => Piece::Close,
+    })
+}
+
+fn triples(tokens: &[(Token, usize)]) -> impl Iterator<Item = [Option<Token>; 3]> {
+    let at = |index: usize| tokens.get(index).map(|&(token, _)| token);
+    (0..=tokens.len()).map(move |index| [at(index.wrapping_sub(1)), at(index), at(index + 1)])
+}
