@@ -91,7 +91,7 @@ impl Child {
         loop {
             input = self.write(input);
             if input.is_empty() && until == Until::Exit {
-                self.stdin = None;
+                self.close_input();
             }
             let replied = until == Until::Line && self.stdout.has_line;
             if replied && input.is_empty() {
@@ -127,6 +127,10 @@ impl Child {
                 return Ok(Outcome::TimedOut(timeout));
             }
         }
+    }
+
+    pub(super) fn close_input(&mut self) {
+        self.stdin = None;
     }
 
     /// What the program wrote in the last exchange: its standard error, or else its standard output.

@@ -1,12 +1,12 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::child::{Child, Outcome, Until};
-use super::{Program, ProgramError, Verdict, oracle_over_bytes_and_text};
+use super::{Program, ProgramError, Stopper, Verdict, oracle_over_bytes_and_text};
 use crate::oracle::shared::Shared;
 use crate::{Answer, Result};
 
-/// How long a worker gets to exit by itself once its input is closed.
-const EXIT_TIME: Duration = Duration::from_millis(250);
+/// How long the workers get to exit by themselves once their input is closed.
+const EXIT_TIME: Duration = Duration::from_secs(1);
 
 /// Keeps a program alive, and sends it one query after another.
 ///
@@ -15,7 +15,7 @@ const EXIT_TIME: Duration = Duration::from_millis(250);
 /// when its input ends.
 ///
 /// A worker that hangs or dies is replaced. An input has no answer if it hangs a worker or kills a fresh one.
-/// Each clone has a process of its own, which starts with its first query and ends on drop.
+/// Clones share their processes: one more starts when a query finds none idle, and all end with the last clone.
 ///
 /// ```no_run
 /// use cfglearn::oracle::{Parallel, Program, Worker};
@@ -23,13 +23,19 @@ const EXIT_TIME: Duration = Duration::from_millis(250);
 /// let oracle = Parallel::cloned(Worker::new(Program::parse("python3 examples/worker.py")?), 4)?;
 /// # Ok::<(), cfglearn::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Worker {
     program: Program,
     startup_timeout: Duration,
+    pool: Shared<Pool>,
+}
+
+#[derive(Debug)]
+struct Pool {
+    idle: Vec<Child>,
     /// The first request to a new process. The reply shows that it is up, so start-up counts against no query.
-    greeting: Shared<Vec<u8>>,
-    child: Option<Child>,
+    greeting: Vec<u8>,
+    stopper: Stopper,
 }
 
 /// Why a worker gave no reply. It is gone.
@@ -44,7 +50,8 @@ impl Worker {
 
     /// Makes the oracle. Nothing runs until the first query.
     pub fn new(program: Program) -> Self {
-        Self { program, startup_timeout: Self::DEFAULT_STARTUP_TIMEOUT, greeting: Shared::default(), child: None }
+        let pool = Shared::new(Pool { idle: Vec::new(), greeting: Vec::new(), stopper: program.stopper() });
+        Self { program, startup_timeout: Self::DEFAULT_STARTUP_TIMEOUT, pool }
     }
 
     /// Sets the time that a new process gets for its first reply, on top of the time-out of a query.
@@ -54,21 +61,29 @@ impl Worker {
         self
     }
 
-    fn judge(&mut self, input: &[u8]) -> Result<Verdict> {
-        if self.child.is_some() {
-            match self.request(input)? {
+    fn judge(&self, input: &[u8]) -> Result<Verdict> {
+        let mut child = self.pool.lock().idle.pop();
+        let verdict = self.judge_with(&mut child, input);
+        self.pool.lock().idle.extend(child);
+        verdict
+    }
+
+    fn judge_with(&self, child: &mut Option<Child>, input: &[u8]) -> Result<Verdict> {
+        if child.is_some() {
+            match self.request(child, input)? {
                 Ok(verdict) => return Ok(verdict),
                 // It may have died of something else: a leak, a lost connection.
                 Err(Loss { died: true, .. }) => {}
                 Err(Loss { cause, .. }) => return Ok((Answer::Unknown, cause)),
             }
         }
-        let greeting = self.greeting.lock().clone();
-        let greeted = self.request(&greeting)?.is_ok();
-        match self.request(input)? {
+        let greeting = self.pool.lock().greeting.clone();
+        let greeted = self.request(child, &greeting)?.is_ok();
+        match self.request(child, input)? {
             Ok(verdict) => {
+                // The greeting is the empty input at first, which some parsers do not survive.
                 if !greeted {
-                    *self.greeting.lock() = input.to_vec();
+                    self.pool.lock().greeting = input.to_vec();
                 }
                 Ok(verdict)
             }
@@ -77,10 +92,10 @@ impl Worker {
         }
     }
 
-    /// Sends one request, to a new process if there is none.
-    fn request(&mut self, input: &[u8]) -> Result<Result<Verdict, Loss>> {
+    /// Sends one request, to a new process if there is none. The process stays only if it replies.
+    fn request(&self, slot: &mut Option<Child>, input: &[u8]) -> Result<Result<Verdict, Loss>> {
         self.program.spend()?;
-        let (mut child, timeout) = match self.child.take() {
+        let (mut child, timeout) = match slot.take() {
             Some(child) => (child, self.program.timeout),
             None => (Child::start(&self.program.words)?, self.program.timeout.saturating_add(self.startup_timeout)),
         };
@@ -88,7 +103,7 @@ impl Worker {
         match child.exchange(&request, Until::Line, timeout, &self.program.stopper)? {
             Outcome::Line(output) => {
                 let verdict = parse_reply(&output)?;
-                self.child = Some(child);
+                *slot = Some(child);
                 Ok(Ok(verdict))
             }
             outcome => Ok(Err(Loss { died: matches!(outcome, Outcome::Exited(_)), cause: child.describe(&outcome) })),
@@ -113,16 +128,12 @@ pub(in crate::oracle) fn parse_reply(output: &[u8]) -> Result<Verdict, ProgramEr
     verdict.ok_or_else(|| ProgramError::Protocol { output: output.into_owned() })
 }
 
-impl Clone for Worker {
-    fn clone(&self) -> Self {
-        Self { program: self.program.clone(), greeting: self.greeting.clone(), child: None, ..*self }
-    }
-}
-
-impl Drop for Worker {
+impl Drop for Pool {
     fn drop(&mut self) {
-        if let Some(mut child) = self.child.take() {
-            let _ = child.exchange(&[], Until::Exit, EXIT_TIME, &self.program.stopper);
+        self.idle.iter_mut().for_each(Child::close_input);
+        let started = Instant::now();
+        for mut child in self.idle.drain(..) {
+            let _ = child.exchange(&[], Until::Exit, EXIT_TIME.saturating_sub(started.elapsed()), &self.stopper);
         }
     }
 }
