@@ -291,7 +291,7 @@ impl<T: Symbol, O> RelativizedLattice<T, O> {
     }
 
     /// The distinct concepts among these, and the edges of their Hasse diagram as upper and lower index.
-    pub(super) fn hasse(&self, concepts: &[Concept]) -> Result<(Vec<Concept>, Vec<(usize, usize)>)> {
+    pub(crate) fn hasse(&self, concepts: &[Concept]) -> Result<(Vec<Concept>, Vec<(usize, usize)>)> {
         let mut members: Vec<_> = concepts.iter().map(|concept| self.member(concept)).collect();
         family::sort(&mut members);
         members.dedup_by(|a, b| a.intent == b.intent);
