@@ -1,0 +1,179 @@
+//! The commands that need only a grammar.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use cfglearn::Grammar;
+use cfglearn::grammar::GrammarFile;
+use cfglearn::grammar::export::Format;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::examples::{self, Examples, Layout};
+use crate::failure::{Failure, Result, Status};
+use crate::output::cannot_write;
+use crate::terminal::{self, Stdout};
+
+/// The most inputs that `parse` and `score` take.
+pub const MOST_INPUTS: usize = 1_000_000;
+const MOST_GRAMMAR_BYTES: u64 = 1 << 28;
+
+/// Reads a grammar file or a BNF file.
+pub fn load(path: &Path) -> Result<GrammarFile> {
+    let mut text = String::new();
+    let read = examples::open(path)?.take(MOST_GRAMMAR_BYTES + 1).read_to_string(&mut text);
+    if read.map_err(|error| Failure::file(path, error))? as u64 > MOST_GRAMMAR_BYTES {
+        return Err(Failure::file(path, format!("too long: the limit is {MOST_GRAMMAR_BYTES} bytes a grammar")));
+    }
+    if text.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
+        return GrammarFile::from_json(&text).map_err(|error| Failure::file(path, error));
+    }
+    let grammar = Grammar::from_bnf(&text).map_err(|error| Failure::file(path, error))?;
+    Ok(GrammarFile { grammar, bytes: false })
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Show {
+    /// A grammar file or a BNF file
+    grammar: PathBuf,
+}
+
+impl Show {
+    pub fn run(self) -> Result {
+        terminal::print(load(&self.grammar)?.grammar)?;
+        Ok(Status::Done)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Export {
+    /// The tool to write for
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = formats())]
+    format: Format,
+    /// A grammar file or a BNF file
+    grammar: PathBuf,
+}
+
+fn formats() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name())).try_map(|name| name.parse::<Format>())
+}
+
+impl Export {
+    pub fn run(self) -> Result {
+        let GrammarFile { grammar, bytes } = load(&self.grammar)?;
+        terminal::print(grammar.export(self.format).map_err(|error| Failure::file(&self.grammar, error))?)?;
+        if bytes {
+            terminal::warn("each character of this grammar stands for a byte: encode its sentences as Latin-1");
+        }
+        Ok(Status::Done)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Parse {
+    /// A grammar file or a BNF file
+    grammar: PathBuf,
+    /// Files or folders, one input a file; - is standard input
+    #[arg(default_value = "-")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    layout: Layout,
+    /// Print no trees, only what is rejected
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+impl Parse {
+    pub fn run(mut self) -> Result {
+        let GrammarFile { grammar, bytes } = load(&self.grammar)?;
+        self.layout.bytes |= bytes;
+        let inputs = Examples::read(&examples::files(&self.inputs, |_| false)?, self.layout, MOST_INPUTS)?;
+        let mut parser = grammar.parser();
+        let mut status = Status::Done;
+        for (name, word) in inputs.names.iter().zip(&inputs.words) {
+            if self.quiet && parser.accepts(word) {
+                continue;
+            }
+            match parser.parse(word) {
+                Ok(tree) if inputs.words.len() == 1 => terminal::print(tree)?,
+                Ok(tree) => terminal::print(format!("{name:?}:\n{tree}"))?,
+                Err(error) => {
+                    status = Status::NotInLanguage;
+                    terminal::say(format!("{name}: {error}"));
+                    examples::editor_hint(word, |mended| parser.accepts(mended)).inspect(|hint| terminal::hint(hint));
+                }
+            }
+        }
+        Ok(status)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Sample {
+    /// A grammar file or a BNF file
+    grammar: PathBuf,
+    /// How many sentences to draw
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 10)]
+    count: usize,
+    /// The length to aim for, in characters [default: between 4 and 256]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1 << 20))]
+    length: Option<u32>,
+    /// The same seed gives the same sentences
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// End each sentence with a NUL byte, not a line feed
+    #[arg(short = '0', long, conflicts_with_all = ["json", "out"])]
+    null: bool,
+    /// Print each sentence as a JSON string on a line
+    #[arg(long, conflicts_with = "out")]
+    json: bool,
+    /// Write each sentence to a new file in this folder
+    #[arg(short, long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Write each character as one byte; a grammar learned with --bytes says so itself
+    #[arg(long)]
+    bytes: bool,
+}
+
+impl Sample {
+    pub fn run(self) -> Result {
+        let GrammarFile { grammar, bytes } = load(&self.grammar)?;
+        let encoding = examples::encoding(bytes || self.bytes);
+        let mut sampler = grammar.sampler(self.seed);
+        let mut stdout = Stdout::new();
+        let mut file_numbers = 1u64..;
+        for _ in 0..self.count {
+            let word = match self.length {
+                Some(length) => sampler.sample_of_length(length as usize),
+                None => sampler.sample(),
+            };
+            let word = word.ok_or_else(|| Failure::file(&self.grammar, "the grammar gives no sentence"))?;
+            let sentence = encoding.encode(&word).ok_or_else(|| {
+                Failure::file(&self.grammar, "the grammar has characters past U+00FF, which are no bytes")
+            })?;
+            if let Some(folder) = &self.out {
+                write_new(folder, &mut file_numbers, &sentence).map_err(|error| cannot_write(folder, &error))?;
+            } else if self.json {
+                stdout.write(format!("{}\n", serde_json::Value::String(word.into_iter().collect())).as_bytes());
+            } else {
+                stdout.write(&sentence);
+                stdout.write(if self.null { b"\0" } else { b"\n" });
+            }
+            if !stdout.is_open() {
+                break;
+            }
+        }
+        stdout.finish()?;
+        Ok(Status::Done)
+    }
+}
+
+/// Writes a file under the next number that is free.
+fn write_new(folder: &Path, numbers: impl Iterator<Item = u64>, contents: &[u8]) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    numbers
+        .map(|number| File::create_new(folder.join(format!("{number:06}"))))
+        .find(|file| !file.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists))
+        .unwrap_or_else(|| Err(ErrorKind::AlreadyExists.into()))?
+        .write_all(contents)
+}

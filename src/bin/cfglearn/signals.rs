@@ -1,0 +1,27 @@
+//! Ctrl-C, SIGTERM and SIGHUP.
+
+use std::time::{Duration, Instant};
+
+use crate::failure::{Failure, Result, Status};
+
+/// Some tools signal a process and then its group, which is no second request.
+const ECHO: Duration = Duration::from_secs(1);
+
+/// Calls `stop` on the first signal. A later one ends the process at once.
+pub fn on_interrupt(stop: impl Fn() + Send + 'static) -> Result<()> {
+    let mut first = None;
+    let handler = move || {
+        if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+            std::process::exit(Status::Interrupted as i32);
+        }
+        stop();
+    };
+    // SAFETY: ignoring a signal runs no code of ours.
+    let ignore_hang_ups = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    let under_nohup = ignore_hang_ups() == libc::SIG_IGN;
+    ctrlc::set_handler(handler).map_err(|error| Failure::new(Status::RunFailed, error))?;
+    if under_nohup {
+        ignore_hang_ups();
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Budgets, signals, the journal, and oracles that misbehave.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::{Child, Command, Stdio};
+
+use crate::processes::{assert_all_end, eventually, signal};
+use crate::{BINARY, COMMAND, Outcome, Project, WORKER};
+
+/// Makes the parser hang from its `count`th input on, for as long as the file `hang` exists.
+fn hang_from(project: &Project, count: usize) {
+    project.write("hang", "");
+    let hangs = format!("os.path.exists('hang') and len(open('asked').readlines()) >= {count}");
+    project.parser_that(&format!("while {hangs}: open('hanging', 'w'); import time; time.sleep(0.05)"));
+}
+
+fn start_until_it_hangs(project: &Project, command: &mut Command) -> Child {
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    eventually(|| project.path("hanging").exists());
+    child
+}
+
+#[test]
+fn the_budget_covers_every_input_that_the_oracle_gets() {
+    for (oracle, budget) in [(COMMAND, 1), (COMMAND, 20), (WORKER, 3), (WORKER, 20), (WORKER, 45)] {
+        let project = Project::new();
+        project.write("examples/saved.list", "[a]\n");
+        let learned = project.run(&format!("learn {oracle} examples -j 4 --report report.html --max-queries {budget}"));
+        learned.exits(0).says(&format!("stopped early: the limit of {budget} queries was reached"));
+        assert!(project.asked().len() <= budget);
+        project.run("parse -q grammar.json examples/3.list").exits(0);
+    }
+}
+
+#[test]
+fn the_time_limit_cuts_a_hanging_query_short() {
+    let project = Project::new();
+    hang_from(&project, 12);
+    let learned = project.run(&format!("learn {WORKER} examples --timeout 600 --max-time 1"));
+    learned.exits(0).says("stopped early: the time limit of 1s was reached");
+    project.run("parse -q grammar.json examples").exits(0);
+}
+
+#[test]
+fn a_signal_ends_a_hanging_run_with_the_grammar_so_far_and_nothing_else() {
+    for (name, oracle) in [("INT", COMMAND), ("TERM", WORKER)] {
+        let project = Project::new();
+        hang_from(&project, 12);
+        let mut learn = project.command(&format!("learn {oracle} examples -j 2 --timeout 600 --journal journal"));
+        let child = start_until_it_hangs(&project, &mut learn);
+        assert!(signal(&child.id().to_string(), name));
+        Outcome::from(child.wait_with_output().unwrap()).exits(130).says("stopped early: the run was interrupted");
+
+        project.run("parse -q grammar.json examples").exits(0);
+        assert_all_end(&project.path("ids"));
+        assert_eq!(fs::read_dir(project.path("tmp")).unwrap().count(), 1);
+        assert!(!project.read("journal").contains("unknown") && !project.path("cfglearn-crashes").exists());
+    }
+}
+
+#[test]
+fn under_nohup_a_run_survives_a_hang_up() {
+    let project = Project::new();
+    hang_from(&project, 12);
+    let mut learn = Command::new("sh");
+    learn.args(["-c", &format!("trap '' HUP; exec \"$0\" learn {WORKER} examples --timeout 600"), BINARY]);
+    let child = start_until_it_hangs(&project, learn.current_dir(project.path("")));
+    assert!(signal(&child.id().to_string(), "HUP"));
+    fs::remove_file(project.path("hang")).unwrap();
+    Outcome::from(child.wait_with_output().unwrap()).exits(0);
+}
+
+#[test]
+fn a_killed_run_resumes_with_the_same_grammar_and_serves_a_larger_one() {
+    let learn = format!("learn {WORKER} examples -j 1 --timeout 600 --journal journal");
+    let whole = Project::new();
+    whole.run(&learn).exits(0);
+
+    let project = Project::new();
+    hang_from(&project, 40);
+    let mut child = start_until_it_hangs(&project, &mut project.command(&learn));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    fs::remove_file(project.path("hang")).unwrap();
+    let before = project.asked();
+    project.run(&learn).exits(0);
+    assert_eq!(project.read("grammar.json"), whole.read("grammar.json"));
+    let repeated = BTreeSet::from_iter(project.asked().drain(before.len()..).filter(|input| before.contains(input)));
+    let in_flight_and_greeting = BTreeSet::from([before[before.len() - 1].clone(), before[0].clone()]);
+    assert!(repeated.is_subset(&in_flight_and_greeting), "{repeated:?}");
+
+    project.run(&learn).exits(0).says("with 0 queries");
+    fs::remove_file(project.path("asked")).unwrap();
+    project.write("examples/new.list", "[a,a,a]");
+    project.run(&learn).exits(0);
+    assert!(!project.asked().contains(&"b'[a,b]'".to_owned()));
+}
+
+#[test]
+fn inputs_that_crash_the_oracle_are_kept_and_reported_also_after_a_resume() {
+    let project = Project::new();
+    project.parser_that(r#"if data.startswith(b"]"): os.kill(os.getpid(), 9)"#);
+    for _ in 0..2 {
+        let learned = project.run(&format!("learn {WORKER} examples --crashes bugs --journal journal --report page"));
+        learned.exits(0).says("got no answer").says("kept in bugs").says("signal: 9");
+        let kept = Vec::from_iter(fs::read_dir(project.path("bugs")).unwrap().map(|entry| entry.unwrap().path()));
+        assert!(!kept.is_empty() && kept.iter().all(|file| fs::read(file).unwrap().starts_with(b"]")));
+        assert!(project.read("page").contains("signal: 9"));
+    }
+    project.has_learned_lists();
+
+    project.parser_that("");
+    let retried = project.run(&format!("learn {WORKER} examples --journal journal --retry-unanswered")).exits(0);
+    assert!(!retried.stderr.contains("no answer"), "{}", retried.stderr);
+}
+
+#[test]
+fn an_oracle_that_changes_its_answers_is_reported_with_the_input() {
+    let project = Project::new();
+    project.parser_that(r#"if data == b"[]" and open("asked").read().count("b'[]'") > 1: return False"#);
+    project.run(&format!("learn {WORKER} examples")).exits(0).says("changed its answer").says("\n    \"[]\"");
+}
+
+#[test]
+fn an_oracle_that_fails_for_good_leaves_the_grammar_so_far() {
+    let project = Project::new();
+    project.parser_that("if len(open('asked').readlines()) > 30: sys.exit('the connection is lost')");
+    project.run(&format!("learn {WORKER} examples")).exits(3).says("the connection is lost").says("grammar so far");
+    project.run("parse -q grammar.json examples").exits(0);
+}
