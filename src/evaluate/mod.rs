@@ -24,5 +24,5 @@ pub use comparison::Axis;
 pub use comparison::{Comparison, Ending, Order, Point, Row, Table};
 pub use difference::{Difference, difference};
 pub use languages::Language;
-pub use properties::{Flaw, NoWitness, Properties, Refutation, Sets, Strength};
+pub use properties::{Flaw, NoWitness, Properties, Refutation, Sets, Strength, TooLong};
 pub use score::{Score, score, score_with_samples};

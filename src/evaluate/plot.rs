@@ -1,5 +1,6 @@
 //! Line charts as SVG.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::ops::Range;
 
@@ -107,13 +108,21 @@ impl Figure<'_> {
             .y_labels(self.y.ticks)
             .y_label_formatter(&self.y.label)
             .draw()?;
+        let colour = |line: &Line| COLOURS[line.colour % COLOURS.len()];
         for line in &panel.lines {
-            let (colour, end) = (COLOURS[line.colour % COLOURS.len()], line.points.last().copied());
-            chart.draw_series(LineSeries::new(line.points.iter().copied(), colour.stroke_width(2)))?;
+            chart.draw_series(LineSeries::new(line.points.iter().copied(), colour(line).stroke_width(2)))?;
+        }
+        let mut by_colour: Vec<_> = panel.lines.iter().collect();
+        by_colour.sort_by_key(|line| line.colour);
+        for line in by_colour {
+            let end = line.points.last();
+            // A mark is larger than those that will be drawn on top of it, so that each colour shows.
+            let on_top = panel.lines.iter().filter(|other| other.points.last() == end && other.colour > line.colour);
+            let size = 3 + 2 * on_top.map(|other| other.colour).collect::<BTreeSet<_>>().len().min(6) as u32;
             if line.is_cut_short {
-                chart.draw_series(end.map(|end| Cross::new(end, 4, colour.stroke_width(2))))?;
+                chart.draw_series(end.map(|&end| Cross::new(end, size + 1, colour(line).stroke_width(2))))?;
             } else {
-                chart.draw_series(end.map(|end| Circle::new(end, 4, colour.filled())))?;
+                chart.draw_series(end.map(|&end| Circle::new(end, size, colour(line).filled())))?;
             }
         }
         Ok(())

@@ -116,8 +116,7 @@ fn a_learner_gets_the_alphabet_with_classes_spelled_out() {
     assert_eq!(table.rows()[0].last_change.f1, 1.0);
 }
 
-/// Rows by learner.
-fn verdicts(name: &str, learners: [&str; 2], examples: usize) -> Table {
+fn duel(name: &str, learners: [&str; 2], examples: usize) -> Table {
     let learners = learners.map(|learner| learner.parse().unwrap());
     Comparison::new().built_in(learners).languages([language(name)]).examples(examples).samples(20).run()
 }
@@ -125,9 +124,19 @@ fn verdicts(name: &str, learners: [&str; 2], examples: usize) -> Table {
 #[test]
 fn clarks_wrong_limits_show() {
     for (name, extra) in [("eps_a", r#"extra "aa""#), ("astar_bstar", r#"extra "ba""#)] {
-        let table = verdicts(name, ["clark", "leiss"], 12);
+        let table = duel(name, ["clark", "leiss"], 12);
         let verdicts: Vec<_> = table.rows().iter().map(|row| row.verdict()).collect();
         assert_eq!(verdicts, [extra, "no difference found up to length 12"]);
+    }
+}
+
+#[test]
+fn the_two_separations_of_proposition_2_show() {
+    for (name, settles, grows) in [("prop2i", "primal:r=2", "dual:r=1"), ("ambn_unequal", "dual:r=1", "primal:r=1")] {
+        let table = duel(name, [settles, grows], 12);
+        let [settled, growing] = table.rows() else { panic!("{table}") };
+        assert!(settled.verdict().starts_with("no difference") && settled.last_change.examples < 12, "{table}");
+        assert!(growing.extra.is_some() && growing.last_change.examples == 12, "{table}");
     }
 }
 

@@ -1,6 +1,6 @@
 use cfglearn::Grammar;
 use cfglearn::evaluate::Strength::{Strong, VeryWeak, Weak};
-use cfglearn::evaluate::{Flaw, Properties, Sets};
+use cfglearn::evaluate::{Flaw, Properties, Sets, TooLong};
 use cfglearn::grammar::Context;
 
 use crate::{bnf, language, word};
@@ -41,35 +41,25 @@ fn sets<E>(grammar: &Grammar<char>, named: &[(&str, &[&str])], read: fn(&str) ->
 }
 
 #[test]
-fn proposition_2_i_has_kernels_and_no_contexts() {
-    let grammar = &language("prop2i").grammar().clone();
-    let mut properties = Properties::of(grammar, 4);
-    let printed = sets(grammar, &[("S1", &["c"]), ("S2", &["d"])], word);
+fn proposition_2_has_a_grammar_with_kernels_alone_and_one_with_contexts_alone() {
+    let [first, second] = ["prop2i", "ambn_unequal"].map(|name| language(name).grammar().clone());
+    let kernels = sets(&first, &[("S1", &["c"]), ("S2", &["d"])], word);
+    let contexts = sets(&second, &[("S", &["_"]), ("A", &["_ab"]), ("B", &["ab_"])], context);
+    let [mut first, mut second] = [first, second].map(|grammar| Properties::of(&grammar, 4).unwrap());
     for strength in [Strong, Weak, VeryWeak] {
-        assert_eq!(properties.confirm_kernels(strength, &printed), Ok(()));
-        assert_eq!(properties.find_kernels(strength, 1).as_ref(), Ok(&printed));
-        let none = properties.find_contexts(strength, 2).unwrap_err();
-        assert_eq!((none.name.as_str(), none.exhaustive), ("S1", true), "{strength:?}");
-    }
-}
-
-#[test]
-fn proposition_2_ii_has_contexts_and_no_kernels() {
-    let grammar = &language("ambn_unequal").grammar().clone();
-    let mut properties = Properties::of(grammar, 4);
-    let printed = sets(grammar, &[("S", &["_"]), ("A", &["_ab"]), ("B", &["ab_"])], context);
-    for strength in [Strong, Weak, VeryWeak] {
-        assert_eq!(properties.confirm_contexts(strength, &printed), Ok(()));
-        assert_eq!(properties.find_contexts(strength, 1).as_ref(), Ok(&printed));
-        let none = properties.find_kernels(strength, 2).unwrap_err();
-        assert_eq!((none.name.as_str(), none.exhaustive), ("S", true), "{strength:?}");
+        assert_eq!(first.confirm_kernels(strength, &kernels), Ok(()));
+        assert_eq!(second.confirm_contexts(strength, &contexts), Ok(()));
+        assert_eq!(first.find_kernels(strength, 1).as_ref(), Ok(&kernels));
+        assert_eq!(second.find_contexts(strength, 1).as_ref(), Ok(&contexts));
+        let none = [first.find_contexts(strength, 2).unwrap_err(), second.find_kernels(strength, 2).unwrap_err()];
+        assert_eq!(none.map(|none| (none.name, none.exhaustive)), ["S1", "S"].map(|name| (name.to_owned(), true)));
     }
 }
 
 #[test]
 fn the_printed_sets_of_lemma_8_are_weak_witnesses_and_not_strong_ones() {
     let grammar = &language("lemma8").grammar().clone();
-    let mut properties = Properties::of(grammar, 5);
+    let mut properties = Properties::of(grammar, 5).unwrap();
     let (contexts, kernels) = (sets(grammar, &LEMMA_8_CONTEXTS, context), sets(grammar, &LEMMA_8_KERNELS, word));
     assert_eq!(properties.confirm_contexts(Weak, &contexts), Ok(()));
     assert_eq!(properties.confirm_kernels(Weak, &kernels), Ok(()));
@@ -81,7 +71,7 @@ fn the_printed_sets_of_lemma_8_are_weak_witnesses_and_not_strong_ones() {
 #[test]
 fn the_search_finds_weak_witnesses_for_lemma_8() {
     let grammar = &language("lemma8").grammar().clone();
-    let mut properties = Properties::of(grammar, 5);
+    let mut properties = Properties::of(grammar, 5).unwrap();
     let (contexts, kernels) = (properties.find_contexts(Weak, 2).unwrap(), properties.find_kernels(Weak, 2).unwrap());
     assert!(contexts.len() == 9 && contexts.values().all(|set| set.len() <= 2));
     assert!(kernels.len() == 9 && kernels.values().all(|set| set.len() <= 2));
@@ -94,7 +84,7 @@ fn the_search_finds_weak_witnesses_for_lemma_8() {
 #[test]
 fn the_printed_sets_of_lemma_12_are_a_very_weak_witness_and_not_a_weak_one() {
     let grammar = &language("lemma12").grammar().clone();
-    let mut properties = Properties::of(grammar, 5);
+    let mut properties = Properties::of(grammar, 5).unwrap();
     let contexts = sets(grammar, &[&LEMMA_8_CONTEXTS[..], &LEMMA_12_FURTHER_CONTEXTS].concat(), context);
     assert_eq!(properties.confirm_contexts(VeryWeak, &contexts), Ok(()));
     assert_eq!(properties.confirm_contexts(Weak, &contexts).unwrap_err().name, "S1");
@@ -102,7 +92,7 @@ fn the_printed_sets_of_lemma_12_are_a_very_weak_witness_and_not_a_weak_one() {
 
 #[test]
 fn the_search_finds_a_very_weak_witness_for_lemma_12_and_no_weak_one() {
-    let mut properties = Properties::of(language("lemma12").grammar(), 4);
+    let mut properties = Properties::of(language("lemma12").grammar(), 4).unwrap();
     assert_eq!(properties.find_contexts(Weak, 2).unwrap_err().name, "S1");
     assert_eq!(properties.find_contexts(VeryWeak, 2).map(|sets| sets.len()), Ok(12));
 }
@@ -110,7 +100,7 @@ fn the_search_finds_a_very_weak_witness_for_lemma_12_and_no_weak_one() {
 #[test]
 fn wrong_sets_are_refuted_with_a_word() {
     let grammar = &language("ambn_unequal").grammar().clone();
-    let mut properties = Properties::of(grammar, 3);
+    let mut properties = Properties::of(grammar, 3).unwrap();
     let mut flaw = |strength, for_a: &[&str]| {
         let sets = sets(grammar, &[("S", &["_"]), ("A", for_a), ("B", &["ab_"])], context);
         properties.confirm_contexts(strength, &sets).unwrap_err().flaw
@@ -121,14 +111,15 @@ fn wrong_sets_are_refuted_with_a_word() {
     assert_eq!(flaw(Weak, &["_bb"]), Flaw::Lacks { string: word("aa"), context: context("_bb") });
     assert_eq!(flaw(Weak, &["?_"]), Flaw::Lacks { string: word("a"), context: context("?_") });
     assert_eq!(flaw(Weak, &[]), Flaw::NoSet);
+    assert_eq!(flaw(Weak, &[&format!("{}_", "a".repeat(65))]), Flaw::TooLong);
 }
 
 #[test]
 fn a_second_member_can_be_needed() {
-    let mut properties = Properties::of(language("astar_bstar").grammar(), 3);
+    let mut properties = Properties::of(language("astar_bstar").grammar(), 3).unwrap();
     assert!(properties.find_kernels(Strong, 0).is_err());
     let grammar = bnf(r#"S ::= "a" | "b" | "ax" | "by""#);
-    properties = Properties::of(&grammar, 1);
+    properties = Properties::of(&grammar, 1).unwrap();
     assert!(properties.find_kernels(Weak, 1).is_err());
     assert_eq!(properties.find_kernels(Weak, 2), Ok(sets(&grammar, &[("S", &["a", "b"])], word)));
 }
@@ -139,8 +130,16 @@ fn wide_classes_and_useless_nonterminals_are_no_obstacle() {
         Text ::= "" | [^<>] Text
         Endless ::= "x" Endless
         Unused ::= "y""#);
-    let mut properties = Properties::of(&grammar, 2);
+    let mut properties = Properties::of(&grammar, 2).unwrap();
     let expected = sets(&grammar, &[("S", &["_"]), ("Text", &["<_>"])], context);
     assert_eq!(properties.find_contexts(VeryWeak, 1), Ok(expected));
-    assert_eq!(Properties::of(&Grammar::<char>::default(), 2).find_kernels(VeryWeak, 1), Ok(Sets::new()));
+    assert_eq!(Properties::of(&Grammar::<char>::default(), 2).unwrap().find_kernels(VeryWeak, 1), Ok(Sets::new()));
+}
+
+#[test]
+fn what_is_too_long_is_refused() {
+    assert_eq!(Properties::of(language("dyck").grammar(), 17).unwrap_err(), TooLong::Bound(17));
+    let doubling: String = (0..40).map(|level| format!("N{level} ::= N{0} N{0}\n", level + 1)).collect();
+    let refusal = Properties::of(&bnf(&format!("{doubling}N40 ::= \"a\"")), 3).unwrap_err();
+    assert_eq!(refusal, TooLong::Nonterminal("N0".to_owned()));
 }

@@ -4,9 +4,6 @@ use super::{Ending, Row, Table};
 use crate::evaluate::plot::{Figure, Line, Panel, Scale};
 use crate::symbol::Interner;
 
-/// Most curves share the levels 0 and 1, where they would hide each other. They are spread over this much of F1.
-const SPREAD: f64 = 0.06;
-
 /// What a learning curve is drawn against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -19,8 +16,7 @@ pub enum Axis {
 
 impl Table {
     /// F1 as the runs went on: a panel for each language and presentation, a colour for each learner and a line for
-    /// each seed. A line ends in a dot, or in a cross if a limit or an error ended the run. Learners are set a little
-    /// apart in height, so that equal curves all show.
+    /// each seed. A line ends in a dot, or in a cross if a limit or an error ended the run.
     pub fn to_svg(&self, axis: Axis) -> String {
         let (mut learners, mut titles) = (Interner::default(), Interner::default());
         let places = self.rows().iter().map(|row| {
@@ -35,24 +31,23 @@ impl Table {
         let mut panels: Vec<_> = titles.values().iter().map(panel).collect();
         let legend = learners.values().to_vec();
         for (row, (panel, colour)) in self.rows().iter().zip(places) {
-            let lift = SPREAD * (0.5 - (colour as f64 + 0.5) / legend.len() as f64);
             let is_cut_short = row.ending != Ending::Finished;
-            panels[panel].lines.push(Line { colour, points: steps(row, axis, lift), is_cut_short });
+            panels[panel].lines.push(Line { colour, points: steps(row, axis), is_cut_short });
         }
         let end = self.rows().iter().map(|row| axis.place(row.examples, row.queries)).fold(1.0, f64::max);
-        let y = Scale { name: "F1", range: -SPREAD..1.0 + SPREAD, ticks: 6, label: |f1| format!("{:.1}", f1.abs()) };
+        let y = Scale { name: "F1", range: -0.05..1.05, ticks: 6, label: |f1| format!("{:.1}", f1.abs()) };
         Figure { size: (380, 270), x: axis.scale(end), y, legend, panels }.to_svg()
     }
 }
 
-fn steps(row: &Row, axis: Axis, lift: f64) -> Vec<(f64, f64)> {
+fn steps(row: &Row, axis: Axis) -> Vec<(f64, f64)> {
     let mut steps: Vec<(f64, f64)> = Vec::new();
     for point in &row.curve {
         let x = axis.place(point.examples, point.queries);
         steps.extend(steps.last().map(|&(_, level)| (x, level)));
-        steps.push((x, point.f1 + lift));
+        steps.push((x, point.f1));
     }
-    steps.push((axis.place(row.examples, row.queries), row.last_change.f1 + lift));
+    steps.push((axis.place(row.examples, row.queries), row.last_change.f1));
     steps
 }
 

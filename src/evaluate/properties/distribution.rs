@@ -53,9 +53,9 @@ impl Distribution {
         self.parser.accepts_from(id, string)
     }
 
-    /// The strings that a nonterminal derives, shortest first.
-    pub(super) fn strings_of(&self, id: NonterminalId, max_length: usize) -> impl Iterator<Item = Piece> + use<> {
-        matching(&self.binary, id, &[None]).words_up_to(max_length)
+    /// The strings that a nonterminal derives, as a grammar.
+    pub(super) fn strings_of(&self, id: NonterminalId) -> Grammar<u32> {
+        matching(&self.binary, id, &[None])
     }
 
     /// The contexts in which the start symbol derives a nonterminal, as a grammar.

@@ -13,11 +13,14 @@ use crate::grammar::{Context, NonterminalId};
 use crate::symbol::{show, show_briefly};
 use crate::{Grammar, Symbol};
 use coding::Coding;
-use distribution::{Distribution, Piece};
+use distribution::{Distribution, HOLE, Piece};
 use trials::{Fault, Side, Trials};
 
 /// The greatest length bound. The tests grow with it.
-const LONGEST: usize = 16;
+const LONGEST_BOUND: usize = 16;
+
+/// To list what fits a string or a context takes time and space that are cubic in its length.
+const LONGEST_PIECE: usize = 64;
 
 /// For each useful nonterminal, a set of contexts or of strings.
 pub type Sets<E> = BTreeMap<NonterminalId, Vec<E>>;
@@ -51,9 +54,10 @@ pub enum Strength {
 /// use cfglearn::evaluate::{Properties, Strength, languages};
 ///
 /// let language = languages::by_name("ambn_unequal").unwrap();
-/// let mut properties = Properties::of(language.grammar(), 3);
+/// let mut properties = Properties::of(language.grammar(), 3)?;
 /// assert!(properties.find_contexts(Strength::Strong, 1).is_ok()); // The dual learner suits it,
 /// assert!(properties.find_kernels(Strength::VeryWeak, 1).is_err()); // and the primal learner does not.
+/// # Ok::<(), cfglearn::evaluate::TooLong>(())
 /// ```
 ///
 /// # Complexity
@@ -72,12 +76,25 @@ impl<T> fmt::Debug for Properties<T> {
 }
 
 impl<T: Symbol> Properties<T> {
-    /// Prepares to search among the contexts and strings of at most `max_length` symbols, and at most 16.
-    pub fn of(grammar: &Grammar<T>, max_length: usize) -> Self {
+    /// Prepares to search among the contexts and strings of at most `max_length` symbols.
+    ///
+    /// # Errors
+    /// If `max_length` is over 16, or a useful nonterminal has no string or no context of at most 64 symbols.
+    pub fn of(grammar: &Grammar<T>, max_length: usize) -> Result<Self, TooLong> {
+        if max_length > LONGEST_BOUND {
+            return Err(TooLong::Bound(max_length));
+        }
         let (coding, coded) = Coding::of(grammar);
         let names: Vec<_> = grammar.nonterminals().map(|id| grammar.name(id).to_owned()).collect();
-        let trials = Trials::new(Distribution::new(coded), names.len(), max_length.min(LONGEST));
-        Self { names, coding, trials }
+        let trials = Trials::new(Distribution::new(coded), names.len(), max_length);
+        let is_long = |id: &&NonterminalId| {
+            trials.distribution.strings_of(**id).words_up_to(LONGEST_PIECE).next().is_none()
+                || trials.distribution.contexts_of(**id).words_up_to(LONGEST_PIECE + 1).next().is_none()
+        };
+        match trials.useful.iter().find(is_long) {
+            Some(id) => Err(TooLong::Nonterminal(names[id.index()].clone())),
+            None => Ok(Self { names, coding, trials }),
+        }
     }
 
     /// Sets of 1 to `k` contexts that witness the finite context property.
@@ -139,8 +156,13 @@ impl<T: Symbol> Properties<T> {
         let refutation = |nonterminal: NonterminalId, flaw| {
             Err(Refutation { nonterminal, name: self.names[nonterminal.index()].clone(), flaw })
         };
-        if let Some(&id) = self.trials.useful.iter().find(|id| sets.get(id).is_none_or(Vec::is_empty)) {
-            return refutation(id, Flaw::NoSet);
+        let is_long = |piece: &Piece| piece.iter().filter(|&&code| code != HOLE).count() > LONGEST_PIECE;
+        for &id in &self.trials.useful {
+            match sets.get(&id).map_or(&[][..], Vec::as_slice) {
+                [] => return refutation(id, Flaw::NoSet),
+                set if set.iter().any(is_long) => return refutation(id, Flaw::TooLong),
+                _ => {}
+            }
         }
         match self.trials.first_fault(side, strength, &sets) {
             None => Ok(()),
@@ -157,6 +179,18 @@ impl<T: Symbol> Properties<T> {
 
 fn map_sets<A, B>(sets: &Sets<A>, mut map: impl FnMut(&A) -> B) -> Sets<B> {
     sets.iter().map(|(id, set)| (*id, set.iter().map(&mut map).collect())).collect()
+}
+
+/// What is too long for [`Properties`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TooLong {
+    /// The length bound.
+    #[error("the length bound is {0}, and the limit is {LONGEST_BOUND}")]
+    Bound(usize),
+    /// The strings or the contexts of the nonterminal with this name.
+    #[error("{0:?} has no string or no context of at most {LONGEST_PIECE} symbols")]
+    Nonterminal(String),
 }
 
 /// A search found no sets.
@@ -197,6 +231,8 @@ pub struct Refutation<T> {
 pub enum Flaw<T> {
     /// The set is missing or empty.
     NoSet,
+    /// A member has more than 64 symbols, and so the set was not tested.
+    TooLong,
     /// The set stands for too little.
     Lacks {
         /// A string that the nonterminal derives, or that one of its rules builds from the sets.
@@ -216,6 +252,7 @@ impl<T: Symbol> fmt::Display for Refutation<T> {
         write!(f, "the set for {:?} ", self.name)?;
         match &self.flaw {
             Flaw::NoSet => f.write_str("is missing"),
+            Flaw::TooLong => write!(f, "has a member of more than {LONGEST_PIECE} symbols, which is too long to test"),
             Flaw::Lacks { string, context } => {
                 write!(f, "lacks {}, since {} is no word", show_briefly(string), show(&context.wrap(string)))
             }

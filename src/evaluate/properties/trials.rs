@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::distribution::{Distribution, HOLE, Piece};
-use super::{Sets, Strength};
+use super::{LONGEST_PIECE, Sets, Strength};
 use crate::grammar::{Item, NonterminalId};
 
 const STRINGS: usize = 1_000;
@@ -79,9 +79,8 @@ impl Trials {
                 .iter()
                 .all(|body| matches!(body[..], [Item::Nonterminal(id)] if id.index() < named))
             && grammar.rules().all(|(_, body)| !body.contains(&Item::Nonterminal(start)));
-        let is_productive = |id| distribution.strings_of(id, usize::MAX).next().is_some();
         let useful: Vec<_> = (grammar.nonterminals().take(named).skip(usize::from(is_list)))
-            .filter(|&id| is_productive(id) && !distribution.contexts_of(id).is_empty())
+            .filter(|&id| !distribution.strings_of(id).is_empty() && !distribution.contexts_of(id).is_empty())
             .collect();
 
         let starts = if is_list { grammar.bodies(start).to_vec() } else { vec![vec![Item::Nonterminal(start)]] };
@@ -159,10 +158,8 @@ impl Trials {
         let (short, medium, long) = (self.reach(0), self.reach(1), self.reach(2));
         let distribution = &mut self.distribution;
         let closure = self.closures.entry(id).or_insert_with(|| {
-            let mut strings: Vec<_> = distribution.strings_of(id, long).take(STRINGS).collect();
-            if strings.is_empty() {
-                strings.extend(distribution.grammar.shortest_word(id));
-            }
+            let strings: Vec<_> =
+                distribution.strings_of(id).words_up_to(long.max(LONGEST_PIECE)).take(STRINGS).collect();
             // Any string would do, but the very shortest fit many contexts that the others do not.
             let telling = strings.iter().take(8).rfind(|string| string.len() <= short / 2).or(strings.first());
             let contexts = telling.into_iter().flat_map(|string| distribution.partners(string, medium));
@@ -238,7 +235,7 @@ impl Trials {
             let mut choices = vec![head.map_or_else(|| Arc::from([vec![HOLE]]), |id| as_side(id, Side::Contexts))];
             let of_sets: Vec<_> = body.iter().map(|item| Some(as_side(with_set(item)?, Side::Kernels))).collect();
             choices.extend(body.iter().zip(of_sets).map(|(item, strings)| match item {
-                Item::Nonterminal(id) => strings.unwrap_or_else(|| self.distribution.strings_of(*id, 1).collect()),
+                Item::Nonterminal(id) => strings.unwrap_or_else(|| self.distribution.strings_of(*id).words().collect()),
                 Item::Terminal(code) => Arc::from([vec![*code]]),
                 Item::Class(_) => unreachable!("only classes of characters can be made"),
             }));
