@@ -124,8 +124,7 @@ impl<'a, T: Symbol> Teacher<'a, T> {
     /// # Errors
     /// [`Limit::Time`] or [`Limit::Interrupted`].
     pub fn checkpoint(&mut self) -> Result<()> {
-        let progress =
-            Progress { step: self.step, examples: self.examples, queries: self.queries(), elapsed: self.elapsed() };
+        let progress = self.progress();
         if progress.elapsed > self.limits.time {
             return Err(Limit::Time(self.limits.time).into());
         }
@@ -154,6 +153,10 @@ impl<'a, T: Symbol> Teacher<'a, T> {
     /// The counts so far.
     pub fn counts(&self) -> QueryCounts {
         QueryCounts { total: self.queries(), unanswered: self.counted().unanswered(), by_step: self.by_step.clone() }
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        Progress { step: self.step, examples: self.examples, queries: self.queries(), elapsed: self.elapsed() }
     }
 
     pub(crate) fn oracle_time(&self) -> Duration {

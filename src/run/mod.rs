@@ -105,7 +105,8 @@ impl<'a> Runner<'a> {
             Err(error) => return Err(error),
         };
         let Run { teacher, taken, left_out, .. } = run;
-        if let Some(first) = left_out.first().filter(|_| left_out.len() == taken) {
+        let end = teacher.progress();
+        if let Some(first) = left_out.first().filter(|_| left_out.len() == taken && stop == StopReason::Finished) {
             return Err(Error::AllExamplesRejected { count: taken, message: first.message.clone() });
         }
         Ok(Report {
@@ -118,7 +119,7 @@ impl<'a> Runner<'a> {
             queries: teacher.counts(),
             oracle_time: teacher.oracle_time(),
             learner_time: teacher.elapsed().saturating_sub(teacher.oracle_time()),
-            timeline: timeline.finish(),
+            timeline: timeline.finish(end),
         })
     }
 }

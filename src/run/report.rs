@@ -93,7 +93,6 @@ pub struct Progress {
 #[derive(Default)]
 pub(super) struct Timeline {
     kept: Vec<Progress>,
-    last: Option<Progress>,
     stride: u64,
 }
 
@@ -101,7 +100,6 @@ impl Timeline {
     const CAPACITY: usize = 512;
 
     pub(super) fn record(&mut self, progress: &Progress) {
-        self.last = Some(*progress);
         if self.kept.last().is_none_or(|kept| progress.queries > kept.queries + self.stride) {
             self.kept.push(*progress);
         }
@@ -111,9 +109,8 @@ impl Timeline {
         }
     }
 
-    pub(super) fn finish(mut self) -> Vec<Progress> {
-        self.kept.extend(self.last);
-        self.kept.dedup();
+    pub(super) fn finish(mut self, end: Progress) -> Vec<Progress> {
+        self.kept.push(end);
         self.kept
     }
 }

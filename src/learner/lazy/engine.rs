@@ -11,6 +11,8 @@ use super::working::{Chart, Model, Rules, Sym};
 use super::{Token, knob};
 use crate::{Answer, Result};
 
+pub(super) const LONGEST_SAMPLE: usize = 100;
+
 /// The lazy learner on tokens.
 #[derive(Clone, Debug)]
 pub(crate) struct Engine {
@@ -40,6 +42,10 @@ pub(crate) struct Engine {
     /// The keys of the rules that have been verified.
     pub(super) passed: HashSet<u64>,
     restarts: usize,
+    /// The length that samples keep to. It falls when long words go unanswered, as some parsers are slow on them.
+    pub(super) longest_sample: usize,
+    /// The example that is being covered.
+    pub(super) progress: usize,
     pub(super) repairs: usize,
     /// How many guesses were right.
     pub(super) guessed: usize,
@@ -70,6 +76,8 @@ impl Engine {
             failed: HashMap::new(),
             passed: HashSet::new(),
             restarts: 0,
+            longest_sample: LONGEST_SAMPLE,
+            progress: 0,
             repairs: 0,
             guessed: 0,
             unpolished: 0,
@@ -130,6 +138,7 @@ impl Session<'_> {
             let repairs = self.repairs;
             self.mend()?;
             for index in 0..self.examples.len() {
+                self.progress = index;
                 self.cover(self.examples[index].clone())?;
             }
             if self.settled && self.restarts < knob("RESTARTS", 0.0) as usize {
@@ -138,6 +147,10 @@ impl Session<'_> {
                 self.history.clear();
                 self.undone = std::mem::take(&mut self.lessons);
                 self.undone.sort_by_key(|lesson| std::cmp::Reverse(lesson.len()));
+                if knob("FORGET", 0.0) > 0.0 {
+                    self.undone.clear();
+                }
+                self.guessed = 0;
                 self.adopt(Model::new(Rules::default()));
                 continue;
             }
@@ -180,6 +193,7 @@ impl Session<'_> {
                 return Ok(());
             }
             let before = self.model.clone();
+            self.judge.check_size(before.rules.size() + lesson.len() + 1)?;
             self.widen(&lesson)?;
             if knob("V", 0.0) > 0.0 {
                 eprintln!(
@@ -205,6 +219,8 @@ impl Session<'_> {
 
     fn polish(&mut self) -> Result<()> {
         if self.unpolished > 0 {
+            let factored = self.model.factored();
+            self.adopt(factored);
             self.fold_all()?;
             self.prune()?;
             self.spot_check()?;

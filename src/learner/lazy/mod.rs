@@ -18,6 +18,7 @@ use crate::{Answer, Error, Grammar, Learner, Result, Symbol, Teacher};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Token(pub u32);
 
+#[inline]
 pub(crate) fn knob(name: &str, default: f32) -> f32 {
     static KNOBS: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
         let all = std::env::var("KNOBS").unwrap_or_default();
@@ -146,5 +147,9 @@ impl<T: Symbol> Judge for Spelling<'_, '_, T> {
 
     fn checkpoint(&mut self) -> Result<()> {
         self.teacher.checkpoint()
+    }
+
+    fn check_size(&mut self, size: usize) -> Result<()> {
+        self.teacher.check_size("grammar", size as u64)
     }
 }

@@ -18,6 +18,10 @@ pub(crate) trait Judge {
     fn begin(&mut self, step: &'static str);
     /// Fails if the run must end.
     fn checkpoint(&mut self) -> Result<()>;
+    /// Fails if the grammar may not have this many symbols.
+    fn check_size(&mut self, _size: usize) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Each step is a method of this.
@@ -54,6 +58,13 @@ impl Session<'_> {
             Answer::Yes => self.note(word),
             Answer::No => self.neighbours.note_rejected(word),
             Answer::Unknown => {}
+        }
+        if word.len() > self.longest_sample / 2 {
+            self.longest_sample = match answer {
+                Answer::Unknown => (self.longest_sample.min(word.len()) * 2 / 3).max(16),
+                _ => (self.longest_sample + usize::from(self.answers.accepted.len().is_multiple_of(4)))
+                    .min(super::engine::LONGEST_SAMPLE),
+            };
         }
         Ok(answer)
     }

@@ -39,6 +39,8 @@ pub struct Answers {
     pub rejected: Vec<Judged>,
     /// The rejections that some grammar has derived, which are the likeliest to catch another.
     telling: Vec<Judged>,
+    /// The rejections that called for a repair. No move may let one in again.
+    faults: Vec<Judged>,
     /// The rejections that the grammar is allowed to derive, since repairing it did not help.
     excused: Vec<Vec<Token>>,
 }
@@ -67,13 +69,18 @@ impl Answers {
 
     fn forget_rejection(&mut self, word: &[Token]) {
         self.rejected.retain(|judged| judged.word != word);
+        self.faults.retain(|judged| judged.word != word);
         self.telling.retain(|judged| judged.word != word);
     }
 
     pub fn mark_telling(&mut self, word: &[Token]) {
-        if self.telling.iter().all(|judged| judged.word != word) {
-            self.telling.push(Judged::new(word));
-        }
+        self.telling.retain(|judged| judged.word != word);
+        self.telling.push(Judged::new(word));
+    }
+
+    pub fn mark_fault(&mut self, word: &[Token]) {
+        self.faults.retain(|judged| judged.word != word);
+        self.faults.push(Judged::new(word));
     }
 
     /// From now on the word counts as unanswered.
@@ -84,14 +91,24 @@ impl Answers {
     }
 
     /// A likely rejection that is derived by `new`, which is `old` and the rule, but not by `old`.
-    pub fn refutation(&self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
+    pub fn refutation(&mut self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
+        let recent = self
+            .rejected
+            .iter()
+            .rev()
+            .take(crate::learner::lazy::knob("RECENT", 60.0) as usize)
+            .filter(|judged| judged.word.len() <= 24);
         let likely = self
             .telling
             .iter()
             .rev()
-            .chain(self.rejected.iter().rev().take(crate::learner::lazy::knob("RECENT", 100.0) as usize));
+            .take(crate::learner::lazy::knob("TELLING", 80.0) as usize)
+            .chain(recent)
+            .chain(self.faults.iter().rev());
         let mut words = likely.filter(|judged| judged.may_use(rule)).map(|judged| &judged.word);
-        words.find(|word| new.accepts(word) && !old.accepts(word)).cloned()
+        let word = words.find(|word| new.accepts(word) && !old.accepts(word))?.clone();
+        self.mark_telling(&word);
+        Some(word)
     }
 
     /// All rejections that the grammar derives, the excused ones too.

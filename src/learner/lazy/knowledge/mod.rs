@@ -10,4 +10,4 @@ pub(super) use answers::{Answers, Judged};
 pub(super) use brackets::Brackets;
 pub(super) use counts::Counts;
 pub(super) use neighbours::{Neighbours, Seam};
-pub(super) use odds::{Clue, Clues, Odds};
+pub(super) use odds::{Clue, Clues, Guess, Odds};

@@ -4,6 +4,30 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Seam;
+use crate::learner::lazy::{Token, knob};
+
+/// What a made-up sentence supposes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Guess {
+    /// A piece of a rule is optional.
+    Drop,
+    /// A piece of a rule repeats.
+    Repeat,
+    /// A piece of a rule repeats with a separator that another list has.
+    Separate(Token),
+    /// What is optional in one gap is so in a gap with a like neighbour.
+    LikeGap,
+    /// A nonterminal takes a word of one that includes it.
+    FromAbove,
+    /// A nonterminal takes a word of one that it overlaps.
+    FromBeside,
+    /// A nonterminal that stands for several tokens stands for another.
+    Member,
+    /// A phrase from elsewhere fits a gap.
+    Insert,
+    /// A phrase from elsewhere can stand for a symbol.
+    Replace,
+}
 
 /// Something about a made-up word that bears on whether it is accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,8 +43,11 @@ pub enum Clue {
     /// The nonterminal of a lift or replacement is not known to fit between the span's neighbours.
     OutOfPlace,
     /// A guess of this kind.
-    Guessed(u32),
-    Sure,
+    Guessed(Guess),
+    /// A guess of this kind in a rule of the nonterminal with this label.
+    GuessedIn(Guess, u64),
+    /// A guess of this kind with an unseen run of this many tokens, and no shorter one.
+    GuessedUnseen(Guess, u8),
     /// The span cuts through brackets.
     Unbalanced,
     /// The word breaks a law on token counts.
@@ -37,19 +64,22 @@ impl Clue {
     /// The clue's share of the log-odds before anything is known, and how fast that moves.
     fn prior(self) -> (f32, f32) {
         let weight = match self {
-            Self::Unseen(_) => return (0.0, 3.0),
-            Self::Sure => return (100.0, 0.0),
+            Self::Unseen(_) => return (0.0, knob("URATE", 3.0)),
+            Self::GuessedIn(..) => return (0.0, knob("HOSTRATE", 1.0)),
+            Self::Guessed(Guess::Insert | Guess::Replace) => knob("TPRIOR", -1.0),
+            Self::Guessed(Guess::Member) => -1.5,
             Self::Collapsed => 3.0,
             Self::Deleted | Self::Lifted => 1.5,
             Self::Replaced => 0.5,
             Self::Guessed(_) => 1.0,
             Self::OutOfPlace | Self::Miscounted | Self::NewlyWrong => -1.0,
             Self::Unbalanced => -4.0,
+            Self::GuessedUnseen(_, length) => return Self::UnseenLength(length).prior(),
             Self::UnseenLength(2) => -3.0,
             Self::UnseenLength(3) => -1.0,
             Self::UnseenLength(_) => -0.4,
         };
-        (weight, 0.2)
+        (weight, knob("RATE", 0.2))
     }
 }
 
@@ -63,6 +93,10 @@ impl Clues {
 
     pub fn add_seam(&mut self, seam: &Seam) {
         self.add_if(seam.length > 0, Clue::UnseenLength(seam.length as u8));
+        self.add_runs(seam);
+    }
+
+    pub fn add_runs(&mut self, seam: &Seam) {
         self.0.extend(seam.unseen.iter().copied().map(Clue::Unseen));
     }
 }
@@ -73,6 +107,10 @@ pub struct Odds {
 }
 
 impl Odds {
+    pub fn clone_if(&self, wanted: bool) -> Self {
+        if wanted { self.clone() } else { Self::default() }
+    }
+
     pub fn chance(&self, clues: &Clues) -> f32 {
         logistic(self.total(&clues.0))
     }
@@ -88,9 +126,6 @@ impl Odds {
     }
 
     pub fn update(&mut self, clues: &Clues, accepted: bool) {
-        if clues.0.contains(&Clue::Sure) {
-            return;
-        }
         let surprise = f32::from(u8::from(accepted)) - self.chance(clues);
         let suspects = clues.0.iter().filter(|clue| matches!(clue, Clue::Unseen(_))).count() as f32;
         for &clue in &clues.0 {

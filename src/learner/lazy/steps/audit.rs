@@ -6,9 +6,6 @@ use crate::learner::lazy::knob;
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId};
 
-/// Some parsers are very slow on long input.
-const LONGEST_SAMPLE: usize = 120;
-
 impl Session<'_> {
     /// Checks every rejection so far, and then a stretch of samples that grows with the grammar and its record.
     pub fn audit(&mut self) -> Result<()> {
@@ -58,7 +55,7 @@ impl Session<'_> {
             model.climb(model.rule(id).head, &mut path, rng.usize(..8), &mut rng);
             pool.push(model.embed(inner, &path, &mut Fill::Random(&mut rng, choices / 4 + 1)));
         }
-        let mut suspects = Suspects::new(&model, &self.neighbours, pool, LONGEST_SAMPLE);
+        let mut suspects = Suspects::new(&model, &self.neighbours, pool, self.longest_sample);
         let samples = std::iter::from_fn(|| suspects.next(|suspect| self.answers.get(&suspect.word).is_none()));
         let (mut derivations, words): (Vec<_>, Vec<_>) =
             samples.take(count).map(|suspect| (suspect.derivation, suspect.word)).unzip();

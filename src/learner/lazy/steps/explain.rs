@@ -87,7 +87,7 @@ pub fn explain(model: &Model, brackets: &Brackets, word: &[Token]) -> Vec<Explan
                     if swap {
                         knob("SWAP", 0.15)
                     } else {
-                        knob("PIECE", 0.5) + size + if opens { knob("OPENS", 0.5) } else { 0.0 }
+                        knob("PIECE", 0.7) + size + if opens { knob("OPENS", 1.2) } else { 0.0 }
                     },
                 )
             }

@@ -10,5 +10,6 @@ mod reduce;
 mod repair;
 mod shrink;
 mod suspects;
+mod variations;
 mod verify;
 mod widen;

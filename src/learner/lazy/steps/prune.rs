@@ -50,7 +50,9 @@ impl Session<'_> {
                 return None;
             }
         }
-        let needed = self.answers.accepted.iter().filter(|judged| judged.word.len() <= 48 && judged.may_use(rule));
-        needed.take(1000).all(|judged| pruned.accepts(&judged.word) || !model.accepts(&judged.word)).then_some(pruned)
+        let judged =
+            self.answers.accepted.iter().rev().filter(|judged| judged.word.len() <= 24 && judged.may_use(rule));
+        let mut needed = self.lessons.iter().rev().chain(judged.take(300).map(|judged| &judged.word));
+        needed.all(|word| pruned.accepts(word) || !model.accepts(word)).then_some(pruned)
     }
 }

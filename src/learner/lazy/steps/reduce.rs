@@ -51,7 +51,7 @@ impl Session<'_> {
         let mut rng = self.rng.fork();
         let cuts = Cuts::new(self, &model, word, round % 2 == 1, &mut rng);
         // The longer the word, the more a shorter one is worth.
-        let least_chance = knob("LEAST", 0.15) * (8.0 / word.len() as f32).min(1.0) / (1 + round) as f32;
+        let least_chance = knob("LEAST", 0.08) * (8.0 / word.len() as f32).min(1.0) / (1 + round) as f32;
         let mut ranked = Ranked::new(&cuts, &model, &self.reduction_odds, word.len(), least_chance);
         let mut patience = 8 + word.len().min(SHORT);
         while let Some((shorter, clues)) = ranked.pop() {

@@ -30,7 +30,7 @@ impl Session<'_> {
             self.answers.excuse(fault);
             return Ok(());
         }
-        self.answers.mark_telling(fault);
+        self.answers.mark_fault(fault);
         if self.derives(fault) {
             let last_good = self.history.iter().rposition(|model| !model.accepts(fault)).unwrap_or(0);
             if (self.history.len() - last_good) as f32 <= knob("ROLLBACK", 0.0) {

@@ -10,9 +10,6 @@ use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Derivation, Fill, Model, Rule, RuleId};
 use crate::learner::lazy::{Engine, Token, knob};
 
-/// Longer tests would mostly find faults that are not the new rule's.
-const LONGEST_TEST: usize = 80;
-
 impl Session<'_> {
     /// A rejected sentence of `new`, which is `old` with the rule, if one can be found.
     ///
@@ -24,7 +21,7 @@ impl Session<'_> {
         // After a repair the same rules come by again.
         let least = if self.passed.contains(&key) { knob("AGAIN", 0.0) } else { knob("MIN", 4.0) } as usize;
         let mut suspects =
-            Suspects::new(new, &self.neighbours, self.tests(new, id, knob("POOL", 24.0) as usize), LONGEST_TEST);
+            Suspects::new(new, &self.neighbours, self.tests(new, id, knob("POOL", 24.0) as usize), self.longest_sample);
         let (mut derivations, mut words) = (Vec::new(), Vec::new());
         while words.len() < knob("MAX", 10.0) as usize {
             let worthwhile = |suspect: &Suspect| words.len() < least || suspect.doubt >= knob("DOUBT", 1.0);

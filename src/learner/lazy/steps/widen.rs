@@ -80,7 +80,21 @@ impl Session<'_> {
         if proposals.len() > 1 {
             let reaches: Vec<_> =
                 proposals.iter().map(|proposal| self.reach(old, &proposal.model, &proposal.rule, 8)).collect();
+            let later = self
+                .examples
+                .iter()
+                .skip(self.progress)
+                .take(knob("LATER", 40.0) as usize)
+                .filter(|word| word.len() <= 48);
+            let open: Vec<_> = later.filter_map(|word| Some((word, old.failure(word)?))).collect();
             for proposal in &mut proposals {
+                let gain = |(word, failure): &(&Vec<Token>, usize)| {
+                    proposal
+                        .model
+                        .failure(word)
+                        .map_or(1.0, |later| if later > *failure { knob("PART", 0.3) } else { 0.0 })
+                };
+                proposal.cost -= knob("CORPUS", 1.0) * open.iter().map(gain).sum::<f32>().ln_1p();
                 let missed = |reach: &Vec<Vec<Token>>| {
                     reach.iter().filter(|word| !proposal.model.accepts(word)).count() as f32 / reach.len().max(1) as f32
                 };

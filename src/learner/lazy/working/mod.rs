@@ -3,6 +3,7 @@
 mod chart;
 mod derivation;
 mod disambiguate;
+mod factor;
 mod model;
 mod recognise;
 mod rules;

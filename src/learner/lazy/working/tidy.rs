@@ -123,7 +123,9 @@ impl Model {
         self.all().find_map(|(_, rule)| {
             let child = rule.unit()?;
             let only_rule = self.rules_of(rule.head).len() == 1;
-            let only_use = self.uses(child).len() == 1 && child != self.start();
+            let only_use = self.uses(child).len() == 1
+                && child != self.start()
+                && (self.rules_of(child).len() < 2 || self.core_rules(rule.head).is_none_or(|core| core.count() > 1));
             (only_rule || only_use || self.below(child).contains(&rule.head)).then_some((rule.head, child))
         })
     }

@@ -1,0 +1,174 @@
+//! Sentences that differ a little from the grammar's, each with the clues to whether it is in the language.
+
+use std::ops::Range;
+
+use crate::grammar::Context;
+use crate::learner::lazy::knowledge::{Clue, Clues, Guess};
+use crate::learner::lazy::working::{Chart, Fill, Model, Nt, Rule, Sym, literal};
+use crate::learner::lazy::{Engine, Token, knob};
+
+/// The longest piece of a rule that is dropped or repeated.
+const LONGEST_PIECE: usize = 4;
+const LONGEST_WORD: usize = 48;
+/// A nonterminal that stands for this many single tokens may stand for others.
+const SMALLEST_CLASS: usize = 4;
+
+pub struct Variation {
+    pub word: Vec<Token>,
+    pub clues: Clues,
+}
+
+struct Variations<'a> {
+    engine: &'a Engine,
+    model: &'a Model,
+    least_chance: f32,
+    all: Vec<Variation>,
+}
+
+pub fn variations(engine: &Engine, model: &Model, least_chance: f32) -> Vec<Variation> {
+    let mut variations = Variations { engine, model, least_chance, all: Vec::new() };
+    let tokens = distinct(model.all().flat_map(|(_, rule)| &rule.body).filter_map(|sym| sym.token()));
+    let separators = distinct(model.all().filter_map(|(_, rule)| separator(model, rule)));
+    let phrases = distinct(
+        model
+            .all()
+            .map(|(_, rule)| model.word_of(&rule.body, &mut Fill::Solid))
+            .filter(|word| (1..=8).contains(&word.len())),
+    );
+    for (_, rule) in model.all() {
+        variations.vary_pieces(rule, &separators);
+        variations.transplant(rule, &phrases);
+    }
+    for nt in model.rules.nonterminals().filter(|&nt| model.is_useful(nt)) {
+        variations.fill_like_gaps(nt);
+        variations.borrow_words(nt);
+        variations.add_members(nt, &tokens);
+    }
+    variations.all
+}
+
+fn distinct<V: Ord>(values: impl Iterator<Item = V>) -> Vec<V> {
+    values.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+impl Variations<'_> {
+    fn offer(&mut self, guess: Guess, host: Nt, context: &Context<Token>, filler: &[Token]) {
+        let mut clues = Clues::default();
+        clues.add_if(true, Clue::Guessed(guess));
+        clues.add_if(true, Clue::GuessedIn(guess, self.model.rules.labels[host.index()]));
+        // That a token has never stood in a class's place is the reason to try it.
+        if guess != Guess::Member {
+            let seam = self.engine.neighbours.seam(&context.left, filler, &context.right);
+            clues.add_if(seam.length > 0, Clue::GuessedUnseen(guess, seam.length as u8));
+            clues.add_runs(&seam);
+        }
+        if self.engine.guess_odds.chance(&clues) >= self.least_chance {
+            let word = context.wrap(filler);
+            self.all.extend((word.len() <= LONGEST_WORD).then_some(Variation { word, clues }));
+        }
+    }
+
+    fn pieces(&self, rule: &Rule, lengths: Range<usize>) -> Vec<Range<usize>> {
+        let groups = self.engine.brackets.groups(rule.body.iter().map(|sym| sym.token()));
+        let spans = (0..=rule.body.len()).flat_map(|start| lengths.clone().map(move |length| start..start + length));
+        spans.filter(|span| groups.get(span.end) == Some(&groups[span.start])).collect()
+    }
+
+    fn vary_pieces(&mut self, rule: &Rule, separators: &[Token]) {
+        for span in self.pieces(rule, 1..LONGEST_PIECE + 1) {
+            let context = self.model.context_in(rule, span.clone(), &mut Fill::Least);
+            let piece = self.model.word_of(&rule.body[span.clone()], &mut Fill::Solid);
+            self.offer(Guess::Drop, rule.head, &context, &[]);
+            let crowded = self.model.context_in(rule, span, &mut Fill::Solid);
+            if crowded != context {
+                self.offer(Guess::Drop, rule.head, &crowded, &[]);
+            }
+            self.offer(Guess::Repeat, rule.head, &context, &piece.repeat(2));
+            let neighbours = &self.engine.neighbours;
+            for token in separators
+                .iter()
+                .filter(|token| neighbours.met(piece.last(), Some(token)) && neighbours.met(Some(token), piece.first()))
+            {
+                self.offer(Guess::Separate(*token), rule.head, &context, &[&piece[..], &[*token], &piece].concat());
+            }
+        }
+    }
+
+    fn transplant(&mut self, rule: &Rule, phrases: &[Vec<Token>]) {
+        if knob("TRANSPLANT", 1.0) == 0.0 {
+            return;
+        }
+        for span in self.pieces(rule, 0..2) {
+            let guess = if span.is_empty() { Guess::Insert } else { Guess::Replace };
+            let context = self.model.context_in(rule, span, &mut Fill::Least);
+            let neighbours = &self.engine.neighbours;
+            let fits = |phrase: &&Vec<Token>| {
+                neighbours.met(context.left.last(), phrase.first())
+                    && neighbours.met(phrase.last(), context.right.first())
+            };
+            phrases.iter().filter(fits).for_each(|phrase| self.offer(guess, rule.head, &context, phrase));
+        }
+    }
+
+    fn fill_like_gaps(&mut self, optional: Nt) {
+        let model = self.model;
+        if !model.is_nullable(Sym::Nt(optional)) {
+            return;
+        }
+        let filler = model.word_of(&[Sym::Nt(optional)], &mut Fill::Solid);
+        let sides = |rule: &Rule, span: Range<usize>| {
+            [rule.body[..span.start].last().copied(), rule.body.get(span.end).copied()]
+        };
+        let known = distinct(model.uses(optional).iter().map(|slot| sides(model.rule(slot.rule), slot.span())));
+        for (_, rule) in model.all() {
+            for gap in (0..=rule.body.len()).map(|gap| gap..gap) {
+                let here = sides(rule, gap.clone());
+                if known.iter().any(|known| known.iter().zip(&here).any(|(a, b)| a.is_some() && a == b)) {
+                    self.offer(Guess::LikeGap, rule.head, &model.context_in(rule, gap, &mut Fill::Least), &filler);
+                }
+            }
+        }
+    }
+
+    fn borrow_words(&mut self, nt: Nt) {
+        let model = self.model;
+        let lenders_of = |word: &Vec<Token>| {
+            let form = literal(word);
+            let chart = Chart::new(model, &form);
+            model
+                .rules
+                .nonterminals()
+                .filter(|&other| other != nt && chart.derives(other, 0, form.len()))
+                .collect::<Vec<_>>()
+        };
+        let words = model.specimens(nt).iter().filter(|word| (1..=LONGEST_WORD).contains(&word.len())).take(3);
+        let context = model.context(nt);
+        for lender in distinct(words.flat_map(lenders_of)) {
+            let guess = if model.below(lender).contains(&nt) { Guess::FromAbove } else { Guess::FromBeside };
+            for &id in model.rules_of(lender) {
+                self.offer(guess, nt, &context, &model.word_of(&model.rule(id).body, &mut Fill::Solid));
+            }
+        }
+    }
+
+    fn add_members(&mut self, nt: Nt, tokens: &[Token]) {
+        let model = self.model;
+        let members = model.rules_of(nt).iter().filter(|&&id| matches!(model.rule(id).body[..], [Sym::Token(_)]));
+        if members.count() >= SMALLEST_CLASS {
+            let context = model.context(nt);
+            tokens.iter().for_each(|&token| self.offer(Guess::Member, nt, &context, &[token]));
+        }
+    }
+}
+
+/// The token that parts the elements of a list: the `s` of `A -> A s x`, `A -> x s A` or `A -> A A | s x`.
+fn separator(model: &Model, rule: &Rule) -> Option<Token> {
+    let own = Sym::Nt(rule.head);
+    let repeats = || model.rules_of(rule.head).iter().any(|&id| model.rule(id).body[..] == [own, own]);
+    match rule.body[..] {
+        [first, Sym::Token(token), _] if first == own => Some(token),
+        [_, Sym::Token(token), last] | [Sym::Token(token), _, last] if last == own => Some(token),
+        [Sym::Token(token), _] if repeats() => Some(token),
+        _ => None,
+    }
+}

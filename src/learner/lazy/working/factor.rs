@@ -1,0 +1,125 @@
+//! Gives a name to what several rules have in common, so that folds can use it. The language stays the same.
+
+use super::{Body, Model, Nt, Rule, Rules, Sym};
+use crate::learner::lazy::knob;
+
+impl Model {
+    pub fn factored(&self) -> Model {
+        let mut model = self.rules.clone().tidy();
+        // Each step makes the grammar smaller or a nonterminal's uses fewer, but tidying may undo one.
+        for _ in 0..self.rules.list.len() {
+            let steps: [fn(&Model, Nt) -> Option<Rules>; 5] =
+                [plain_elements, list_elements, optional_core, token_class, inseparable_pair];
+            let steps = steps
+                .iter()
+                .enumerate()
+                .filter(|(i, _)| knob("FACTOR", 31.0) as usize >> i & 1 == 1)
+                .map(|(_, step)| step);
+            let step = model.rules.nonterminals().find_map(|nt| steps.clone().find_map(|step| step(&model, nt)));
+            match step {
+                Some(rules) => model = rules.tidy(),
+                None => break,
+            }
+        }
+        model
+    }
+
+    /// If the nonterminal is an option or a list of something, the rules for that something.
+    pub(super) fn core_rules(&self, head: Nt) -> Option<impl Iterator<Item = &Rule>> {
+        let own = Sym::Nt(head);
+        let rules = self.rules_of(head).iter().map(|&id| self.rule(id));
+        let core = rules.filter(move |rule| !rule.body.is_empty() && rule.body[..] != [own, own]);
+        let at_edge = |rule: &Rule| rule.body.starts_with(&[own]) || rule.body.ends_with(&[own]);
+        (self.bodies(head).any(<[Sym]>::is_empty) && !core.clone().any(at_edge)).then_some(core)
+    }
+
+    fn bodies(&self, head: Nt) -> impl Iterator<Item = &[Sym]> + Clone {
+        self.rules_of(head).iter().map(|&id| &self.rule(id).body[..])
+    }
+
+    /// `head -> before x after | before y after` becomes `head -> before M after` and `M -> x | y`.
+    fn gathered(&self, head: Nt, before: &[Sym], after: &[Sym], middles: &[&[Sym]]) -> Rules {
+        let mut rules = self.rules.clone();
+        let new = rules.fresh((self.rules.labels[head.index()], before, after));
+        let around = |middle: &[Sym]| -> Body { before.iter().chain(middle).chain(after).copied().collect() };
+        rules.list.retain(|rule| rule.head != head || middles.iter().all(|middle| rule.body != around(middle)));
+        rules.add(head, &around(&[Sym::Nt(new)]));
+        middles.iter().for_each(|middle| rules.add(new, middle));
+        rules
+    }
+}
+
+/// Beside `A -> ε | A A`, the rule `A -> x A` is just `A -> x`.
+fn plain_elements(model: &Model, list: Nt) -> Option<Rules> {
+    let own = Sym::Nt(list);
+    if !model.bodies(list).any(<[Sym]>::is_empty) || !model.bodies(list).any(|body| body == [own, own]) {
+        return None;
+    }
+    model.rules_of(list).iter().find_map(|&id| {
+        let body = &model.rule(id).body[..];
+        let element = body.strip_prefix(&[own]).or(body.strip_suffix(&[own])).filter(|&rest| rest != [own])?;
+        let mut rules = model.rules.clone();
+        rules.list[id.index()].body = element.into();
+        Some(rules)
+    })
+}
+
+/// `A -> x A | y A` where `A` can be empty, so that `x` and `y` are the elements of a list. Likewise on the left.
+fn list_elements(model: &Model, list: Nt) -> Option<Rules> {
+    let own = [Sym::Nt(list)];
+    if !model.is_nullable(own[0]) {
+        return None;
+    }
+    let bodies = model.bodies(list).filter(|body| !(body.starts_with(&own) && body.ends_with(&own)));
+    let leading: Vec<_> = bodies.clone().filter_map(|body| body.strip_suffix(&own)).collect();
+    let trailing: Vec<_> = bodies.filter_map(|body| body.strip_prefix(&own)).collect();
+    (leading.len() > 1)
+        .then(|| model.gathered(list, &[], &own, &leading))
+        .or_else(|| (trailing.len() > 1).then(|| model.gathered(list, &own, &[], &trailing)))
+}
+
+/// `A -> ε | x | y`, with or without `A -> A A`, becomes `A -> ε | M`: a place may take `x` and `y` but not `ε`.
+fn optional_core(model: &Model, head: Nt) -> Option<Rules> {
+    let core: Vec<_> = model.core_rules(head)?.map(|rule| &rule.body[..]).collect();
+    (core.len() > 1).then(|| model.gathered(head, &[], &[], &core))
+}
+
+/// `A -> x a y | x b y`, where `a` and `b` are tokens or stand for tokens.
+fn token_class(model: &Model, head: Nt) -> Option<Rules> {
+    let is_token = |sym: Sym| sym.nt().is_none_or(|nt| model.bodies(nt).all(|body| matches!(body, [Sym::Token(_)])));
+    model.bodies(head).filter(|body| body.len() > 1).find_map(|body| {
+        (0..body.len()).filter(|&at| is_token(body[at])).find_map(|at| {
+            let (before, after) = (&body[..at], &body[at + 1..]);
+            let middles = model.bodies(head).filter_map(|other| other.strip_prefix(before)?.strip_suffix(after));
+            let tokens: Vec<_> = middles.filter(|middle| matches!(**middle, [sym] if is_token(sym))).collect();
+            (tokens.len() > 1).then(|| model.gathered(head, before, after, &tokens))
+        })
+    })
+}
+
+/// A nonterminal that is used several times, and always beside the same nonterminal.
+fn inseparable_pair(model: &Model, nt: Nt) -> Option<Rules> {
+    let uses = model.uses(nt);
+    if uses.len() < 2 || nt == model.start() {
+        return None;
+    }
+    [0, 1].into_iter().find_map(|offset| {
+        let pair_at = |slot: &super::Slot| {
+            let start = (slot.position as usize).checked_sub(offset)?;
+            model.rule(slot.rule).body.get(start..start + 2)
+        };
+        let pair = pair_at(&uses[0]).filter(|pair| pair[0] != pair[1] && pair.iter().all(|sym| sym.nt().is_some()))?;
+        if !uses.iter().all(|slot| pair_at(slot) == Some(pair)) {
+            return None;
+        }
+        let mut rules = model.rules.clone();
+        let new = rules.fresh((model.rules.labels[nt.index()], offset));
+        for slot in uses.iter().rev() {
+            let start = slot.position as usize - offset;
+            let rule: &mut Rule = &mut rules.list[slot.rule.index()];
+            *rule = rule.replaced(start..start + 2, &[Sym::Nt(new)]);
+        }
+        rules.add(new, pair);
+        Some(rules)
+    })
+}
