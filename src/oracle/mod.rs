@@ -2,7 +2,7 @@
 //!
 //! A closure or a grammar is an oracle, and with the feature `process`, on Unix, so is any program: see `Command` and
 //! `Worker`. The other types wrap an oracle. For a long run they nest in this order, from the outside in:
-//! [`Parallel`], `CrashFolder`, `Journal` (feature `journal`), [`Rechecked`].
+//! [`Rechecked`], [`Parallel`], `CrashFolder`, `Journal` (feature `journal`).
 
 mod budget;
 mod cache;

@@ -1,11 +1,14 @@
+use std::collections::BTreeSet;
+
 use super::shared::Shared;
 use super::{Answer, MembershipOracle, forward_to};
-use crate::Result;
+use crate::{Error, Result};
 
 /// Notices an oracle that changes its answers, by now and then asking an earlier word again.
 ///
 /// It asks again about 20 times in the first 1,000 queries, and 10 more times for each tenfold of that. The first
-/// answer stands. Clones share their findings.
+/// answer stands. Around a [`Parallel`](super::Parallel), a check runs beside the queries and delays none. Clones share
+/// their findings.
 ///
 /// ```
 /// use cfglearn::oracle::{MembershipOracle, Rechecked};
@@ -34,7 +37,7 @@ struct State<T> {
     samples: [Option<Sample<T>>; 2],
     /// Which sample is asked next.
     turn: usize,
-    changed: Vec<Vec<T>>,
+    changed: BTreeSet<Vec<T>>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,7 +55,7 @@ fn next_due(queries: u64) -> u64 {
 impl<O: MembershipOracle<T>, T: Clone + Ord> Rechecked<O, T> {
     /// Wraps an oracle.
     pub fn new(inner: O) -> Self {
-        let state = State { queries: 0, due: next_due(0), samples: [None, None], turn: 0, changed: Vec::new() };
+        let state = State { queries: 0, due: next_due(0), samples: [None, None], turn: 0, changed: BTreeSet::new() };
         Self { inner, state: Shared::new(state) }
     }
 
@@ -67,35 +70,25 @@ impl<O: MembershipOracle<T>, T: Clone + Ord> Rechecked<O, T> {
     /// # Errors
     /// If the oracle fails.
     pub fn recheck(&mut self) -> Result<()> {
-        self.ask_again()?;
-        self.ask_again()
+        self.ask_with_checks(2, &[]).map(drop)
     }
 
     /// The words that were both accepted and rejected, sorted.
     pub fn changed(&self) -> Vec<Vec<T>> {
-        self.state.lock().changed.clone()
+        self.state.lock().changed.iter().cloned().collect()
     }
 
-    fn ask_again(&mut self) -> Result<()> {
-        let Some(Sample { word, answer, .. }) = self.state.lock().take_turn() else { return Ok(()) };
-        let again = self.inner.ask(&word)?;
-        if again != answer && again != Answer::Unknown {
-            let changed = &mut self.state.lock().changed;
-            if let Err(place) = changed.binary_search(&word) {
-                changed.insert(place, word);
+    fn ask_with_checks(&mut self, checks: usize, words: &[&[T]]) -> Result<Vec<Answer>> {
+        let samples: Vec<_> = (0..checks).filter_map(|_| self.state.lock().take_turn()).collect();
+        let batch: Vec<&[T]> = samples.iter().map(|sample| &sample.word[..]).chain(words.iter().copied()).collect();
+        let mut answers = self.inner.ask_batch(&batch)?.into_iter();
+        let mut state = self.state.lock();
+        for (Sample { word, answer, .. }, again) in samples.into_iter().zip(&mut answers) {
+            if again != answer && again != Answer::Unknown {
+                state.changed.insert(word);
             }
         }
-        Ok(())
-    }
-
-    /// Runs the checks that fall due with these queries. They come first, so that a failure loses no new answer.
-    fn before(&mut self, queries: usize) -> Result<()> {
-        for _ in 0..queries {
-            if self.state.lock().count_query() {
-                self.ask_again()?;
-            }
-        }
-        Ok(())
+        Ok(answers.zip(words).map(|(answer, word)| state.offer(word, answer)).collect())
     }
 }
 
@@ -110,11 +103,12 @@ impl<T: Clone> State<T> {
         due
     }
 
-    fn offer(&mut self, word: &[T], answer: Answer) {
+    fn offer(&mut self, word: &[T], answer: Answer) -> Answer {
         let sample = &mut self.samples[usize::from(answer == Answer::No)];
         if answer != Answer::Unknown && sample.as_ref().is_none_or(|sample| sample.rechecked) {
             *sample = Some(Sample { word: word.to_vec(), answer, rechecked: false });
         }
+        answer
     }
 
     fn take_turn(&mut self) -> Option<Sample<T>> {
@@ -129,15 +123,12 @@ impl<T: Clone> State<T> {
 
 impl<O: MembershipOracle<T>, T: Clone + Ord> MembershipOracle<T> for Rechecked<O, T> {
     fn ask(&mut self, word: &[T]) -> Result<Answer> {
-        self.before(1)?;
-        self.inner.ask(word).inspect(|&answer| self.state.lock().offer(word, answer))
+        self.ask_batch(&[word])?.pop().ok_or_else(|| Error::oracle("no answer in a batch of one word"))
     }
 
     fn ask_batch(&mut self, words: &[&[T]]) -> Result<Vec<Answer>> {
-        self.before(words.len())?;
-        let answers = self.inner.ask_batch(words)?;
-        words.iter().zip(&answers).for_each(|(word, &answer)| self.state.lock().offer(word, answer));
-        Ok(answers)
+        let checks = words.iter().filter(|_| self.state.lock().count_query()).count();
+        self.ask_with_checks(checks, words)
     }
 
     forward_to!(self => self.inner);

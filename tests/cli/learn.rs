@@ -38,7 +38,7 @@ fn the_grammar_is_the_same_for_any_number_of_jobs() {
 fn line_lists_read_the_same_as_people_save_them() {
     let project = Project::new();
     let lists =
-        [EXAMPLES.join("\n"), format!("\u{feff}{}\r\n", EXAMPLES.join("\r\n")), EXAMPLES.join("\n\n \t\n") + "\n\n"];
+        [EXAMPLES.join("\r"), format!("\u{feff}{}\r\n", EXAMPLES.join("\r\n")), EXAMPLES.join("\n\n \t\n") + "\n\n"];
     let expected = project.run(&format!("learn {WORKER} examples")).exits(0).stdout;
     for list in lists {
         project.write("list.txt", list);

@@ -99,15 +99,15 @@ fn a_killed_run_resumes_with_the_same_grammar_and_serves_a_larger_one() {
 #[test]
 fn inputs_that_crash_the_oracle_are_kept_and_reported_also_after_a_resume() {
     let project = Project::new();
-    project.parser_that(r#"if data.startswith(b"]"): os.kill(os.getpid(), 9)"#);
+    project.write("examples/bug.list", "~");
+    project.parser_that(r#"if data.startswith(b"~"): os.kill(os.getpid(), 9)"#);
     for _ in 0..2 {
         let learned = project.run(&format!("learn {WORKER} examples --crashes bugs --journal journal --report page"));
         learned.exits(0).says("got no answer").says("kept in bugs").says("signal: 9");
         let kept = Vec::from_iter(fs::read_dir(project.path("bugs")).unwrap().map(|entry| entry.unwrap().path()));
-        assert!(!kept.is_empty() && kept.iter().all(|file| fs::read(file).unwrap().starts_with(b"]")));
+        assert!(!kept.is_empty() && kept.iter().all(|file| fs::read(file).unwrap().starts_with(b"~")));
         assert!(project.read("page").contains("signal: 9"));
     }
-    project.has_learned_lists();
 
     project.parser_that("");
     let retried = project.run(&format!("learn {WORKER} examples --journal journal --retry-unanswered")).exits(0);

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use cfglearn::oracle::{Counted, Parallel, Rechecked, Unfit, vet};
 use cfglearn::{Answer, MembershipOracle};
 
@@ -67,12 +69,11 @@ fn a_lost_answer_is_no_change() {
 }
 
 #[test]
-fn clones_share_their_findings() {
-    let mut oracle = Rechecked::new({
-        let mut asked = false;
-        move |_: &[u8]| std::mem::replace(&mut asked, true)
-    });
+fn checks_in_a_parallel_batch_leave_its_answers_alone() {
+    let asked = AtomicBool::new(false);
+    let judge = |word: &[u8]| word == b"first" && !asked.swap(true, Ordering::Relaxed) || word == b"b";
+    let mut oracle = Rechecked::new(Parallel::cloned(judge, 2).unwrap());
     oracle.ask(b"first").unwrap();
-    Parallel::cloned(oracle.clone(), 2).unwrap().ask_batch(&[&b"b"[..]; 20]).unwrap();
+    assert_eq!(oracle.ask_batch(&[&b"a"[..], b"b"].repeat(10)).unwrap(), [Answer::No, Answer::Yes].repeat(10));
     assert!(oracle.changed().contains(&b"first".to_vec()));
 }

@@ -99,6 +99,16 @@ fn a_roll_back_takes_back_this_run_alone() {
 }
 
 #[test]
+fn a_word_asked_again_reaches_the_oracle_and_keeps_its_first_answer() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("journal");
+    let mut first = true;
+    let mut journal = Journal::open(|_: &[char]| !std::mem::take(&mut first), &path, "").unwrap();
+    assert_eq!(journal.ask_batch(&[&['a'], &['a']]).unwrap(), [No, Yes]);
+    assert_eq!(open(&path, "").unwrap().ask(&['a']).unwrap(), No);
+}
+
+#[test]
 fn a_failed_query_is_not_recorded() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("journal");

@@ -90,26 +90,13 @@ impl Examples {
     /// Reads at most `most` inputs. It refuses what is too large without reading all of it.
     pub fn read(files: &[PathBuf], layout: Layout, most: usize) -> Result<Self> {
         let mut examples = Self { extension: commonest_extension(files), ..Self::default() };
-        // A character has up to four bytes, and a line may also have a byte order mark and an ending.
-        let most_bytes = 4 * (Limits::default().example_length as u64 + 3);
         for path in files {
-            let mut reader = open(path)?;
-            for number in 1u64.. {
-                let (mut part, mut bytes) = (reader.by_ref().take(most_bytes), Vec::new());
-                let read = if layout.lines { part.read_until(b'\n', &mut bytes) } else { part.read_to_end(&mut bytes) };
-                let length = read.map_err(|error| Failure::file(path, error))?;
-                let name =
-                    if layout.lines { format!("{}:{number}", path.display()) } else { path.display().to_string() };
-                if length as u64 == most_bytes {
-                    return Err(too_long(&name));
-                }
-                let content = if layout.lines { line_content(&bytes) } else { Some(&bytes[..]) };
-                if let Some(content) = content {
-                    examples.push(name, content, layout.encoding(), most)?;
-                }
-                if length == 0 || !layout.lines {
-                    break;
-                }
+            if layout.lines {
+                examples.read_lines(path, layout.encoding(), most)?;
+            } else {
+                let mut bytes = Vec::new();
+                open(path)?.take(most_bytes()).read_to_end(&mut bytes).map_err(|error| Failure::file(path, error))?;
+                examples.push(path.display().to_string(), &bytes, layout.encoding(), most)?;
             }
         }
         match files.first() {
@@ -118,7 +105,34 @@ impl Examples {
         }
     }
 
+    fn read_lines(&mut self, path: &Path, encoding: Encoding, most: usize) -> Result<()> {
+        let (mut reader, mut numbers) = (open(path)?, 1u64..);
+        loop {
+            let mut bytes = Vec::new();
+            let read = reader.by_ref().take(most_bytes()).read_until(b'\n', &mut bytes);
+            match read.map_err(|error| Failure::file(path, error))? as u64 {
+                0 => return Ok(()),
+                length if length == most_bytes() => {
+                    return Err(too_long(&format!("{}:{}", path.display(), numbers.start)));
+                }
+                _ => {}
+            }
+            let lines = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
+            let lines = lines.strip_suffix(b"\r").unwrap_or(lines).split(|&byte| byte == b'\r');
+            for (line, number) in lines.zip(&mut numbers) {
+                // Lists that were joined have a byte order mark on any line.
+                let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+                if !line.trim_ascii().is_empty() {
+                    self.push(format!("{}:{number}", path.display()), line, encoding, most)?;
+                }
+            }
+        }
+    }
+
     fn push(&mut self, name: String, bytes: &[u8], encoding: Encoding, most: usize) -> Result<()> {
+        if bytes.len() as u64 == most_bytes() {
+            return Err(too_long(&name));
+        }
         let word = encoding.decode(bytes).map_err(|error| {
             Failure::file(&name, format!("not UTF-8, at byte {}", error.valid_up_to()))
                 .hint("save it as UTF-8, or pass --bytes for a binary or non-UTF-8 format")
@@ -136,11 +150,9 @@ impl Examples {
     }
 }
 
-/// A line without its ending, or `None` if it is blank. Lists that were joined have a byte order mark on any line.
-fn line_content(line: &[u8]) -> Option<&[u8]> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    let line = line.strip_suffix(b"\n").unwrap_or(line);
-    Some(line.strip_suffix(b"\r").unwrap_or(line)).filter(|line| !line.trim_ascii().is_empty())
+/// More than the longest input takes: four bytes a character, and for a line a byte order mark and an ending.
+fn most_bytes() -> u64 {
+    4 * (Limits::default().example_length as u64 + 3)
 }
 
 fn too_long(name: &str) -> Failure {

@@ -51,13 +51,15 @@ pub struct OracleFlags {
     pub crashes: PathBuf,
 }
 
+type Checked = Rechecked<Parallel<CrashFolder<Layer>>, char>;
+
 /// The program with all its wrappers, and a handle on each that has something to tell.
 pub struct Oracle {
-    pub asked: Cache<Counted<Parallel<CrashFolder<Layer>>>>,
+    pub asked: Cache<Counted<Checked>>,
     pub program: Program,
     pub crash_folder: CrashFolder<Layer>,
     pub journal: Option<Journal<Layer>>,
-    pub rechecked: Rechecked<Layer, char>,
+    pub rechecked: Checked,
     pub encoding: Encoding,
     /// The workers that start with the run. Each takes a query to greet.
     pub workers: usize,
@@ -81,15 +83,15 @@ impl OracleFlags {
             output::check_folder(&self.crashes)?;
         }
         let startup_timeout = self.startup_timeout.unwrap_or(Worker::DEFAULT_STARTUP_TIMEOUT);
-        let rechecked = Rechecked::new(match self.worker {
+        let runs = match self.worker {
             true => Layer::new(Worker::new(program.clone()).startup_timeout(startup_timeout)),
             false => Layer::new(Command::new(program.clone())),
-        });
-        let journal = self.open_journal(Layer::new(rechecked.clone()), &program, encoding)?;
-        let source = journal.clone().map_or_else(|| Layer::new(rechecked.clone()), Layer::new);
-        let crash_folder = CrashFolder::new(source, &program, &self.crashes);
+        };
+        let journal = self.open_journal(runs.clone(), &program, encoding)?;
+        let crash_folder = CrashFolder::new(journal.clone().map_or(runs, Layer::new), &program, &self.crashes);
         let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
-        let asked = Cache::new(Counted::new(Parallel::cloned(crash_folder.clone(), jobs)?));
+        let rechecked = Rechecked::new(Parallel::cloned(crash_folder.clone(), jobs)?);
+        let asked = Cache::new(Counted::new(rechecked.clone()));
 
         let stopper = program.stopper();
         signals::on_interrupt(move || stopper.stop(Limit::Interrupted))?;
@@ -114,26 +116,29 @@ impl OracleFlags {
     /// An oracle's error, with the likely cures.
     pub fn diagnose(&self, error: Error) -> Failure {
         let cause = error.source();
-        let hint = match (cause.and_then(|cause| cause.downcast_ref()), cause.and_then(|cause| cause.downcast_ref())) {
+        let (program, unfit) =
+            (cause.and_then(|cause| cause.downcast_ref()), cause.and_then(|cause| cause.downcast_ref()));
+        let mut hints = Vec::new();
+        let hint = match (program, unfit) {
             (Some(ProgramError::Start { .. }), _) => {
                 "the first word must be an executable on the PATH, or a path such as ./parser. No shell runs the \
                  command: for variables, ~ and pipes, use sh -c '...'"
             }
             (Some(ProgramError::NoFirstReply { .. }), _) => {
-                "a worker must flush each reply, and go on to the next request. For a slow start, raise --startup-timeout"
+                "a worker must flush each reply, and read on. For one that is slow to start, raise --startup-timeout"
             }
             (Some(ProgramError::Protocol { .. }), _) => "a worker must write all but its replies to standard error",
             (_, Some(Unfit::AcceptsEverything)) => {
-                "the program must exit with a status other than 0 on bad input. If the language really is this \
-                 lenient, pass --trust-oracle"
+                hints = self.misuse_hints();
+                "the program must exit with a status other than 0 on bad input, and a worker must reply no. If the \
+                 language really is this lenient, pass --trust-oracle"
             }
             (_, Some(Unfit::Silent { .. })) => {
                 "for a slow program, raise --timeout; for one that is slow to start, consider --worker"
             }
             _ => return error.into(),
         };
-        let misuse = matches!(cause.and_then(|cause| cause.downcast_ref()), Some(Unfit::AcceptsEverything));
-        Failure::from(error).hint(hint).hints(self.misuse_hints().into_iter().filter(|_| misuse))
+        Failure::from(error).hint(hint).hints(hints)
     }
 
     /// What in the command may make it give one answer to everything.
@@ -172,7 +177,7 @@ impl Oracle {
             format!("{place}: {}", cause.unwrap_or("no answer"))
         });
         let folder = self.crashes.display();
-        let heading = format!("{unanswered} of {all} queries got no answer, and count as neither yes nor no");
+        let heading = format!("{unanswered} of {all} queries got no answer, which is neither yes nor no");
         terminal::warn_of(
             format!("{heading}. The inputs that crashed or hung the oracle are kept in {folder}"),
             entries,

@@ -3,20 +3,22 @@
 pub(super) mod format;
 
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Seek, Write};
 use std::path::Path;
 
 use format::{Contents, Key, Record};
+use hashbrown::HashSet;
 use serde::Serialize;
 
 use super::shared::Shared;
 use super::{Answer, MembershipOracle};
 use crate::{Error, Result};
 
-/// Appends each answer to a file as it arrives, and serves the answers that the file already has.
+/// Appends each answer to a file as it arrives, and serves the answers of earlier runs.
 ///
 /// A run that was killed at any moment loses only the queries in flight. Clones share the file. It asks one word at a
 /// time, so it goes inside a [`Parallel`](super::Parallel), where it records each answer without waiting for the batch.
+/// A word that is asked twice in one run reaches the oracle twice, as [`Rechecked`](super::Rechecked) needs.
 ///
 /// ```
 /// use cfglearn::oracle::{Answer, Journal, MembershipOracle};
@@ -40,6 +42,8 @@ struct Log {
     file: File,
     oracle: String,
     contents: Contents,
+    /// The words that this run has recorded.
+    fresh: HashSet<Key>,
     served: u64,
 }
 
@@ -87,7 +91,8 @@ impl<O> Journal<O> {
             return Err(JournalError::OtherOracle { recorded });
         }
         file.set_len(contents.length)?;
-        Ok(Self { inner, log: Shared::new(Log { file, oracle: oracle.to_owned(), contents, served: 0 }) })
+        let log = Log { file, oracle: oracle.to_owned(), contents, fresh: HashSet::new(), served: 0 };
+        Ok(Self { inner, log: Shared::new(log) })
     }
 
     /// Asks again the words that got no answer in earlier runs, as is due after a longer time-out.
@@ -109,7 +114,8 @@ impl<O> Journal<O> {
     pub fn roll_back(&self) -> Result<(), JournalError> {
         let log = &mut *self.log.lock();
         log.file.set_len(log.contents.length)?;
-        io::Seek::rewind(&mut log.file)?;
+        log.file.rewind()?;
+        log.fresh.clear();
         log.contents = Contents::read(BufReader::new(&log.file))?;
         Ok(())
     }
@@ -117,7 +123,7 @@ impl<O> Journal<O> {
 
 impl Log {
     fn serve(&mut self, key: Key) -> Option<Answer> {
-        self.contents.answers.get(&key).copied().inspect(|_| self.served += 1)
+        self.contents.answers.get(&key).copied().filter(|_| !self.fresh.contains(&key)).inspect(|_| self.served += 1)
     }
 
     /// Writes a record in one call, with no buffer that a killed process would lose.
@@ -140,7 +146,10 @@ impl<T: Serialize, O: MembershipOracle<T>> MembershipOracle<T> for Journal<O> {
             return Ok(answer);
         }
         let answer = self.inner.ask(word)?;
-        self.log.lock().append(Record::answer(key, answer)).map_err(Error::oracle)?;
+        let mut log = self.log.lock();
+        if log.fresh.insert(key) {
+            log.append(Record::answer(key, answer)).map_err(Error::oracle)?;
+        }
         Ok(answer)
     }
 

@@ -44,9 +44,7 @@ pub fn tell(report: &Report<char>, oracle: &mut Oracle, examples: &Examples) {
     }
     let served = oracle.journal.as_ref().map(|journal| format!(", and {} answers from the journal", journal.served()));
     terminal::say(format!(
-        "learned {} and {} from {} in {:.1?} ({:.1?} in the oracle), with {} queries{}",
-        counted(report.grammar.nonterminals().len(), "nonterminal"),
-        counted(report.grammar.rule_count(), "rule"),
+        "learned from {} in {:.1?} ({:.1?} in the oracle), with {} queries{}",
         counted(report.examples, "example"),
         report.learner_time + report.oracle_time,
         report.oracle_time,
