@@ -23,14 +23,12 @@ pub(crate) struct Engine {
     pub(super) examples: Vec<Vec<Token>>,
     /// The reduced examples that the grammar was widened for.
     pub(super) lessons: Vec<Vec<Token>>,
-    /// The grammar before each lesson.
-    pub(super) history: Vec<Arc<Model>>,
-    /// Lessons that were undone, the earliest last.
-    pub(super) undone: Vec<Vec<Token>>,
     /// Rejected sentences of the grammar that wait for a repair.
     pub(super) faults: Vec<Vec<Token>>,
     pub(super) answers: Answers,
     pub(super) neighbours: Neighbours,
+    /// The neighbours in the examples and in confirmed sentences of the grammar. A lenient parser accepts much else.
+    pub(super) natural: Neighbours,
     pub(super) brackets: Brackets,
     pub(super) counts: Counts,
     pub(super) reduction_odds: Odds,
@@ -41,7 +39,7 @@ pub(crate) struct Engine {
     pub(super) failed: HashMap<u64, (Arc<[Token]>, usize)>,
     /// The keys of the rules that have been verified.
     pub(super) passed: HashSet<u64>,
-    restarts: usize,
+
     /// The length that samples keep to. It falls when long words go unanswered, as some parsers are slow on them.
     pub(super) longest_sample: usize,
     /// The example that is being covered.
@@ -63,11 +61,11 @@ impl Engine {
             unambiguous: OnceLock::new(),
             examples: Vec::new(),
             lessons: Vec::new(),
-            history: Vec::new(),
-            undone: Vec::new(),
+
             faults: Vec::new(),
             answers: Answers::default(),
             neighbours: Neighbours::default(),
+            natural: Neighbours::default(),
             brackets: Brackets::default(),
             counts: Counts::default(),
             reduction_odds: Odds::default(),
@@ -75,7 +73,7 @@ impl Engine {
             blame: HashMap::new(),
             failed: HashMap::new(),
             passed: HashSet::new(),
-            restarts: 0,
+
             longest_sample: LONGEST_SAMPLE,
             progress: 0,
             repairs: 0,
@@ -93,6 +91,7 @@ impl Engine {
     /// Takes further examples, which it trusts and keeps even if the judge then fails.
     pub(crate) fn learn(&mut self, examples: &[Vec<Token>], judge: &mut dyn Judge) -> Result<()> {
         for example in examples {
+            self.natural.note(example);
             if self.answers.get(example) != Some(Answer::Yes) {
                 self.answers.trust(example);
                 self.note(example);
@@ -141,19 +140,6 @@ impl Session<'_> {
                 self.progress = index;
                 self.cover(self.examples[index].clone())?;
             }
-            if self.settled && self.restarts < knob("RESTARTS", 0.0) as usize {
-                self.restarts += 1;
-                self.repairs += 1;
-                self.history.clear();
-                self.undone = std::mem::take(&mut self.lessons);
-                self.undone.sort_by_key(|lesson| std::cmp::Reverse(lesson.len()));
-                if knob("FORGET", 0.0) > 0.0 {
-                    self.undone.clear();
-                }
-                self.guessed = 0;
-                self.adopt(Model::new(Rules::default()));
-                continue;
-            }
             if self.settled {
                 return Ok(());
             }
@@ -175,46 +161,36 @@ impl Session<'_> {
         let mut pending = vec![word];
         loop {
             self.judge.checkpoint()?;
-            let lesson = match (self.undone.pop(), pending.last()) {
-                (Some(lesson), _) if self.derives(&lesson) => continue,
-                (Some(lesson), _) if knob("REREDUCE", 0.0) > 0.0 => {
-                    pending.push(lesson);
-                    self.reduce(&mut pending)?
-                }
-                (Some(lesson), _) => lesson,
-                (None, Some(word)) if self.derives(word) => {
-                    pending.pop();
-                    continue;
-                }
-                (None, Some(_)) => self.reduce(&mut pending)?,
-                (None, None) => break,
-            };
+            let Some(word) = pending.last() else { break };
+            if self.derives(word) {
+                pending.pop();
+                continue;
+            }
+            let lesson = self.reduce(&mut pending)?;
             if lesson.len() > Chart::LONGEST {
                 return Ok(());
             }
-            let before = self.model.clone();
-            self.judge.check_size(before.rules.size() + lesson.len() + 1)?;
+            self.judge.check_size(self.model.rules.size() + lesson.len() + 1)?;
             self.widen(&lesson)?;
-            if knob("V", 0.0) > 0.0 {
-                eprintln!(
-                    "LESSON {} (asked {})",
-                    show(&lesson),
-                    self.answers.accepted.len() + self.answers.rejected.len()
-                );
-                if knob("G", 0.0) > 0.0 {
-                    eprintln!("{}", dump(&self.model));
-                }
-            }
-            self.history.push(before);
-            self.lessons.push(lesson);
-            self.unpolished += 1;
-            // Polishing reads every rule, so a large grammar gets it less often.
-            if self.unpolished * knob("POLISH", 25.0) as usize >= self.model.rules.list.len() {
-                self.polish()?;
-            }
-            self.mend()?;
+            self.finish_lesson(lesson)?;
         }
         Ok(())
+    }
+
+    pub(super) fn finish_lesson(&mut self, lesson: Vec<Token>) -> Result<()> {
+        if knob("V", 0.0) > 0.0 {
+            eprintln!("LESSON {} (asked {})", show(&lesson), self.answers.accepted.len() + self.answers.rejected.len());
+            if knob("G", 0.0) > 0.0 {
+                eprintln!("{}", dump(&self.model));
+            }
+        }
+        self.lessons.push(lesson);
+        self.unpolished += 1;
+        // Polishing reads every rule, so a large grammar gets it less often.
+        if self.unpolished * knob("POLISH", 25.0) as usize >= self.model.rules.list.len() {
+            self.polish()?;
+        }
+        self.mend()
     }
 
     fn polish(&mut self) -> Result<()> {
@@ -230,7 +206,7 @@ impl Session<'_> {
     }
 
     /// Repairs the known faults.
-    fn mend(&mut self) -> Result<()> {
+    pub(super) fn mend(&mut self) -> Result<()> {
         while let Some(fault) = self.faults.last().cloned() {
             if knob("V", 0.0) > 0.0 {
                 eprintln!("FAULT {}", show(&fault));

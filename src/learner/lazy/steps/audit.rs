@@ -61,7 +61,10 @@ impl Session<'_> {
             samples.take(count).map(|suspect| (suspect.derivation, suspect.word)).unzip();
         match self.first_rejected(&words)? {
             Some(index) => self.report(&model, derivations.swap_remove(index)),
-            None => Ok(()),
+            None => {
+                words.iter().for_each(|word| self.natural.note(word));
+                Ok(())
+            }
         }
     }
 

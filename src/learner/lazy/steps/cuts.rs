@@ -82,7 +82,8 @@ impl<'a> Cuts<'a> {
         let groups = engine.brackets.groups(word.iter().copied().map(Some));
         let mut weights = vec![0];
         word.iter().for_each(|&token| weights.push(weights[weights.len() - 1] + engine.counts.weight(&[token])));
-        let (neighbours, counts, tiny) = (&engine.neighbours, &engine.counts, word.len() <= TINY);
+        let (neighbours, counts, tiny) =
+            (&engine.natural, &engine.counts, word.len() <= TINY && crate::learner::lazy::knob("TINY", 0.0) > 0.0);
         let before = |gap: usize| gap.checked_sub(1).map(|at| &word[at]);
 
         let gaps = gaps(&groups, window, focus, rng);
@@ -95,7 +96,7 @@ impl<'a> Cuts<'a> {
             let hosts: Vec<Nt> = useful
                 .iter()
                 .copied()
-                .filter(|&nt| nt == model.start() || (start > failure || expected(nt)) && opens(nt))
+                .filter(|&nt| (nt == model.start() || start > failure || expected(nt)) && opens(nt))
                 .collect();
             for &end in gaps[index + 1..].iter().filter(|&&end| tiny || groups[end] == groups[start]) {
                 let (span, inside) = (&word[start..end], weights[end] - weights[start]);

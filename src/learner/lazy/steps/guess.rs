@@ -32,17 +32,20 @@ impl Session<'_> {
                 .iter()
                 .filter(|next| odds.chance(&next.clues) >= least_chance && !model.accepts(&next.word));
             let answer = self.ask_before(word, upcoming.map(|next| next.word.clone()))?;
+            // An accepted guess that fits no simple rule is an accident of the parser, and more like it are not wanted.
+            let right =
+                answer == Answer::Yes && self.try_to_widen(word, knob("GATT", 2.0) as usize, knob("GCOST", 3.0))?;
             if answer != Answer::Unknown {
-                self.guess_odds.update(clues, answer == Answer::Yes);
+                self.guess_odds.update(clues, right);
             }
-            if answer == Answer::Yes {
+            if right {
                 if knob("V", 0.0) > 0.0 {
                     eprintln!("GUESSED {clues:?} {}", super::super::engine::show(word));
                 }
-                let lessons = self.lessons.len();
-                self.cover(word.clone())?;
-                self.guessed += self.lessons.len().saturating_sub(lessons).max(1);
+                self.guessed += 1;
+                self.finish_lesson(word.clone())?;
             }
+            self.mend()?;
         }
         Ok(self.guessed > before)
     }

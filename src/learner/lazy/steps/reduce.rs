@@ -125,7 +125,9 @@ impl<'a> Ranked<'a> {
                 self.effort -= failure.unwrap_or(word.len());
                 let Some(failure) = failure else { continue };
                 if self.cuts.causes(cut, failure) {
-                    self.enter(index, true);
+                    if knob("STRICT", 1.0) == 0.0 {
+                        self.enter(index, true);
+                    }
                     continue;
                 }
             }

@@ -31,22 +31,6 @@ impl Session<'_> {
             return Ok(());
         }
         self.answers.mark_fault(fault);
-        if self.derives(fault) {
-            let last_good = self.history.iter().rposition(|model| !model.accepts(fault)).unwrap_or(0);
-            if (self.history.len() - last_good) as f32 <= knob("ROLLBACK", 0.0) {
-                let model = self.history[last_good].clone();
-                self.adopt(model);
-                if knob("V", 0.0) > 0.0 {
-                    eprintln!("   back to {last_good} of {}", self.history.len());
-                }
-                self.history.truncate(last_good);
-                let lessons = self.lessons.split_off(last_good);
-                self.undone.extend(lessons.into_iter().rev());
-                self.repairs += 1;
-
-                return Ok(());
-            }
-        }
         // An ambiguous sentence has a derivation to ban after each ban.
         for round in 0.. {
             self.judge.checkpoint()?;

@@ -22,30 +22,39 @@ struct Proposal {
 }
 
 impl Session<'_> {
+    /// It may stop short if it finds a fault in the grammar.
     pub fn widen(&mut self, lesson: &[Token]) -> Result<()> {
+        if !self.try_to_widen(lesson, ATTEMPTS, f32::MAX)? && self.faults.is_empty() {
+            let mut rules = self.model.rules.clone();
+            let start = rules.wrap_start(lesson);
+            rules.add(start, &literal(lesson));
+            self.adopt(rules.tidy());
+        }
+        Ok(())
+    }
+
+    /// Says whether an explanation held, among the first few that cost no more than `dearest`.
+    pub fn try_to_widen(&mut self, lesson: &[Token], attempts: usize, dearest: f32) -> Result<bool> {
         let old = self.model.clone();
-        let explanations = explain(&old, &self.brackets, lesson);
-        for _ in 0..ATTEMPTS {
-            let Some(Proposal { model, rule, .. }) = self.propose(&old, &explanations)? else { break };
+        let mut explanations = explain(&old, &self.brackets, lesson);
+        explanations.retain(|explanation| explanation.hope <= dearest);
+        for _ in 0..attempts {
+            let Some(Proposal { model, rule, .. }) = self.propose(&old, &explanations, dearest)? else { break };
             if self.verify(&old, &model, &rule)?.is_none() {
                 if knob("V", 0.0) > 0.0 {
                     eprintln!("   + N{} -> {}", rule.head.0, super::super::engine::show_form(&rule.body));
                 }
                 self.adopt(model.rules.clone().tidy_deeply(|other| other.head == rule.head));
-                return Ok(());
+                return Ok(true);
             }
             if !self.faults.is_empty() {
-                return Ok(());
+                break;
             }
         }
-        let mut rules = old.rules.clone();
-        let start = rules.wrap_start(lesson);
-        rules.add(start, &literal(lesson));
-        self.adopt(rules.tidy());
-        Ok(())
+        Ok(false)
     }
 
-    fn propose(&mut self, old: &Model, explanations: &[Explanation]) -> Result<Option<Proposal>> {
+    fn propose(&mut self, old: &Model, explanations: &[Explanation], dearest: f32) -> Result<Option<Proposal>> {
         let mut proposals: Vec<Proposal> = Vec::new();
         let mut pieces = 0;
         let mut cheapest = f32::MAX;
@@ -75,7 +84,7 @@ impl Session<'_> {
             let (model, rule) = self.fold(model, rule, Care::Light)?;
             let cost = explanation.cost(&rule);
             cheapest = cheapest.min(cost);
-            proposals.push(Proposal { model, rule, cost });
+            proposals.extend((cost <= dearest).then_some(Proposal { model, rule, cost }));
         }
         if proposals.len() > 1 {
             let reaches: Vec<_> =
