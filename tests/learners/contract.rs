@@ -5,6 +5,7 @@ use std::time::Duration;
 use cfglearn::evaluate::{difference, languages};
 use cfglearn::learner::lazy::Lazy;
 use cfglearn::learner::papers::{Clark, Dual, Leiss, Primal};
+use cfglearn::text::TextLearner;
 use cfglearn::{Answer, Error, Grammar, Learner, Limit, Limits, MembershipOracle, Result, Runner, StopReason, Teacher};
 
 use crate::{Spy, words};
@@ -239,4 +240,5 @@ learners! {
     dual: Dual::new(2, 1).unwrap(),
     primal: Primal::new(2, 1).unwrap(),
     lazy: Lazy::new(),
+    text: TextLearner::new(),
 }
