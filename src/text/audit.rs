@@ -1,11 +1,14 @@
 //! The last check: sentences with any members and any gaps. A rejection is traced to one of those, which is repaired.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use hashbrown::HashMap;
 
 use super::chars::is_wordy;
 use super::classify::{ClassId, first_failure};
 use super::cut::Shape;
+use super::groups::Groups;
 use super::joints::{Gap, Joint, Joints};
 use super::lexicon::{Lexicon, Piece};
 use super::pattern::Pattern;
@@ -32,60 +35,77 @@ impl Sentence {
     }
 }
 
-struct Audit<'l, 'a, 'o> {
+pub(super) struct Audit<'l, 'a, 'o> {
     lexicon: &'l mut Lexicon,
+    groups: &'l Groups,
     probe: &'l mut Probe<'a, 'o>,
     joints: Joints,
     rng: Rng,
     /// How often a member has failed in a sentence although its class's own site takes it.
     strays: HashMap<ClassId, usize>,
+    /// The tokens that have failed where the head of their group passes.
+    pub(super) misfits: BTreeSet<Token>,
 }
 
-/// Audits and repairs the lexicon. The rejected texts that it meets are added to `rejected`.
-pub(super) fn audit(
-    lexicon: &mut Lexicon,
-    structure: &Grammar<Token>,
-    seed: u64,
-    probe: &mut Probe,
-    rejected: &mut Vec<String>,
-) -> Result<()> {
-    probe.teacher.begin("text audit");
-    let mut sampler = structure.sampler(seed);
-    let rules: Vec<_> = structure
-        .nonterminals()
-        .flat_map(|head| (0..structure.bodies(head).len()).map(move |body| (head, body)))
-        .collect();
-    let mut rules = rules.iter().cycle();
-    let mut audit =
-        Audit { joints: Joints::of(lexicon), lexicon, probe, rng: Rng::with_seed(seed), strays: HashMap::new() };
-    let wanted = 2 + structure.rule_count() / BATCH + if audit.lexicon.is_spaced() { 2 } else { 0 };
-    let mut quiet = 0;
-    for _ in 0..8 * wanted {
-        let mut batch = Vec::new();
-        for &(head, body) in rules.by_ref().take(BATCH) {
-            let drawn =
-                (0..8).filter_map(|_| sampler.sample_through(head, body)).filter(|tokens| tokens.len() <= MOST_TOKENS);
-            batch.extend(drawn.max_by_key(Vec::len).map(|tokens| audit.write(tokens)));
-        }
-        let texts: Vec<_> = batch.iter().map(|sentence| sentence.parts.concat()).collect();
-        let answers = audit.probe.ask_all(&texts)?;
-        quiet += 1;
-        for ((sentence, text), answer) in batch.iter().zip(texts).zip(answers) {
-            if answer == Answer::No {
-                rejected.push(text);
-                if audit.repair(sentence)? {
-                    quiet = 0;
+impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
+    pub(super) fn new(lexicon: &'l mut Lexicon, groups: &'l Groups, seed: u64, probe: &'l mut Probe<'a, 'o>) -> Self {
+        let (joints, rng) = (Joints::of(lexicon), Rng::with_seed(seed));
+        Self { lexicon, groups, probe, joints, rng, strays: HashMap::new(), misfits: BTreeSet::new() }
+    }
+
+    /// Repairs the lexicon until a stretch of sentences needs no repair. It adds the rejected texts to `rejected`.
+    pub(super) fn run(&mut self, structure: &Grammar<Token>, rejected: &mut Vec<String>) -> Result<()> {
+        self.probe.teacher.begin("text audit");
+        let mut sampler = structure.sampler(self.rng.u64(..));
+        let rules =
+            structure.nonterminals().flat_map(|head| (0..structure.bodies(head).len()).map(move |body| (head, body)));
+        let mut rules = rules.cycle();
+        let wanted = 2 + structure.rule_count() / BATCH + if self.lexicon.is_spaced() { 2 } else { 0 };
+        let mut quiet = 0;
+        for _ in 0..8 * wanted {
+            let mut batch = Vec::new();
+            for (head, body) in rules.by_ref().take(BATCH) {
+                let drawn = (0..8)
+                    .filter_map(|_| sampler.sample_through(head, body))
+                    .filter(|tokens| tokens.len() <= MOST_TOKENS);
+                batch.extend(drawn.max_by_key(Vec::len).map(|tokens| self.write(tokens)));
+            }
+            let texts: Vec<_> = batch.iter().map(|sentence| sentence.parts.concat()).collect();
+            let answers = self.probe.ask_all(&texts)?;
+            quiet += 1;
+            for ((sentence, text), answer) in batch.iter().zip(texts).zip(answers) {
+                if answer == Answer::No {
+                    rejected.push(text);
+                    if self.repair(sentence)? {
+                        quiet = 0;
+                    }
                 }
             }
+            if quiet == wanted {
+                break;
+            }
         }
-        if quiet == wanted {
-            break;
-        }
+        Ok(())
     }
-    Ok(())
-}
 
-impl Audit<'_, '_, '_> {
+    /// Finds the member of a group that a sentence fails for, if it passes with the heads.
+    fn find_misfit(&mut self, tokens: &[Token]) -> Result<bool> {
+        let members: Vec<_> =
+            (0..tokens.len()).filter(|&index| self.groups.head(tokens[index]) != tokens[index]).collect();
+        let spell = |count: usize| {
+            let mut mixed = tokens.to_vec();
+            members[count..].iter().for_each(|&index| mixed[index] = self.groups.head(tokens[index]));
+            self.lexicon.spell_apart(&mixed).concat()
+        };
+        if tokens.iter().any(|token| self.misfits.contains(token))
+            || !self.probe.accepts(spell(0))?
+            || members.is_empty()
+        {
+            return Ok(false);
+        }
+        Ok(self.misfits.insert(tokens[members[first_failure(members.len(), spell, self.probe)?]]))
+    }
+
     fn write(&mut self, tokens: Vec<Token>) -> Sentence {
         let mut sentence = Sentence { parts: self.lexicon.spell_apart(&tokens), tokens, comments: HashMap::new() };
         let blanks = Pattern::Set(self.lexicon.cutter.spacing().blanks.clone());
@@ -118,8 +138,10 @@ impl Audit<'_, '_, '_> {
     /// Finds the part that the rejection is due to, and says whether the lexicon could be changed to rule it out.
     fn repair(&mut self, sentence: &Sentence) -> Result<bool> {
         let plain = self.lexicon.spell_apart(&sentence.tokens);
-        if !self.probe.accepts(plain.concat())? {
-            return Ok(false);
+        match self.probe.ask(plain.concat())? {
+            Answer::Yes => {}
+            Answer::No => return self.find_misfit(&sentence.tokens),
+            Answer::Unknown => return Ok(false),
         }
         let mixed = |own: &[usize]| -> Vec<&str> {
             (0..plain.len())

@@ -125,10 +125,22 @@ impl Joints {
             .any(|first| self.edges(token).absorbs.contains(first))
     }
 
-    /// Whether the spelling of the two tokens would be read as something else, which no example shows.
-    pub(super) fn blur(&self, lexicon: &Lexicon, left: Token, right: Token) -> bool {
-        let stays_a_member = left == right
-            && matches!(lexicon.kind(left).piece, Piece::Class(id) if ["name", "text", "spaces"].contains(&lexicon.classifier.class(id).name));
+    /// Whether the spelling of the tokens would be read as those tokens.
+    pub(super) fn are_read_back(&self, lexicon: &Lexicon, word: &[Token]) -> bool {
+        let depth = word.iter().try_fold(0usize, |depth, &token| match lexicon.kind(token).piece {
+            Piece::Open => Some(depth + 1),
+            Piece::Close => depth.checked_sub(1),
+            _ => Some(depth),
+        });
+        let heading = lexicon.cutter.spacing().heading.zip(word.first()).is_some_and(|(opener, &first)| {
+            self.edges(first).first.meets(&opener[..1].into()) && !lexicon.seen.contains_key(&(None, Some(first)))
+        });
+        depth == Some(0) && !heading && !word.windows(2).any(|pair| self.blur(lexicon, pair[0], pair[1]))
+    }
+
+    /// Whether the two tokens would run together, as they do in no example. Free text stays free text if it does.
+    fn blur(&self, lexicon: &Lexicon, left: Token, right: Token) -> bool {
+        let stays_a_member = left == right && self.edges(left).open_ended;
         (self.edges(left).open_ended || lexicon.touch(left, right))
             && self.run_together(left, right)
             && !stays_a_member

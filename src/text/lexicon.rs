@@ -45,10 +45,11 @@ pub(super) struct Lexicon {
 }
 
 impl Lexicon {
-    /// Learns from a sample, which is sorted by length.
-    pub(super) fn survey(sample: &[&str], probe: &mut Probe) -> Result<Self> {
+    /// Learns from a sample, which is sorted by length. It also gives accepted texts with kinds of string that are new.
+    pub(super) fn survey(sample: &[&str], probe: &mut Probe) -> Result<(Self, Vec<String>)> {
         let mut cutter = Cutter::survey(sample, probe)?;
         let cuts = sample.iter().map(|text| cutter.cut(text, probe)).collect::<Result<Vec<_>>>()?;
+        let invented = cutter.guess_strings(&cuts, probe)?;
         let mut classifier = Classifier::survey(&cuts, &cutter, probe)?;
         let mut glue = Glue::default();
         if !cutter.spacing().is_free() {
@@ -61,7 +62,7 @@ impl Lexicon {
             glue = Glue::learn(texts);
         }
         let (kinds, seen, corrected, verified) = Default::default();
-        Ok(Self { cutter, classifier, glue, kinds, seen, corrected, verified })
+        Ok((Self { cutter, classifier, glue, kinds, seen, corrected, verified }, invented))
     }
 
     /// The tokens of an example, or `None` if it has too many gaps that count.
@@ -71,35 +72,29 @@ impl Lexicon {
         let mut cut = self.cutter.cut(text, probe)?;
         let Self { cutter, classifier, .. } = self;
         let mut roles = classifier.guess(&mut cut, &mut Means { probe, cutter, others: &[] })?;
-        let mut tokens = self.tokens(&cut, &roles);
+        let (mut tokens, mut starts) = self.tokens(&cut, &roles);
         let binary = cut.lexemes.first().is_some_and(|first| first.shape == Shape::Byte);
         if doubtful || binary || !triples(&tokens).all(|triple| self.verified.contains(&triple)) {
             let means = &mut Means { probe, cutter: &self.cutter, others: &[] };
             let Some(verified) = self.classifier.verify(&mut cut, roles, means)? else { return Ok(None) };
             roles = verified;
-            tokens = self.tokens(&cut, &roles);
+            (tokens, starts) = self.tokens(&cut, &roles);
             self.verified.extend(triples(&tokens));
         }
         self.classifier.commit(&cut, &roles);
-        let ends = || tokens.iter().map(|&(token, _)| Some(token));
-        let gaps = tokens.iter().map(|&(_, index)| index).chain([cut.lexemes.len()]);
-        let joints = [None].into_iter().chain(ends()).zip(ends().chain([None]));
-        for (joint, index) in joints.zip(gaps) {
+        for ([before, token, _], index) in triples(&tokens).zip(starts.into_iter().chain([cut.lexemes.len()])) {
             let gap = if self.is_spaced() { &text[cut.gap(index)] } else { "" };
-            self.seen.entry(joint).or_default().note(gap);
+            self.seen.entry((before, token)).or_default().note(gap);
         }
-        Ok(Some(tokens.into_iter().map(|(token, _)| token).collect()))
+        Ok(Some(tokens))
     }
 
-    /// The tokens, each with the index of its first lexeme if gaps are free.
-    fn tokens(&mut self, cut: &Cut, roles: &[Role]) -> Vec<(Token, usize)> {
+    /// The tokens, and for each the index of its first lexeme if gaps are free.
+    fn tokens(&mut self, cut: &Cut, roles: &[Role]) -> (Vec<Token>, Vec<usize>) {
         let mut kinds: Vec<(Kind, usize)> = Vec::new();
         if !self.is_spaced() {
             let glued = self.glue.apply(pieces(cut, roles).collect());
-            return glued
-                .into_iter()
-                .map(|piece| (Token(self.kinds.intern(&Kind { piece, tight: [false; 2] })), 0))
-                .collect();
+            return glued.into_iter().map(|piece| (self.token(&Kind { piece, tight: [false; 2] }), 0)).unzip();
         }
         for (index, piece) in pieces(cut, roles).enumerate() {
             let mut tight = cut.lexemes[index].tight;
@@ -116,7 +111,11 @@ impl Lexicon {
             }
             kinds.push((Kind { piece, tight: [tight, false] }, index));
         }
-        kinds.into_iter().map(|(kind, index)| (Token(self.kinds.intern(&kind)), index)).collect()
+        kinds.into_iter().map(|(kind, index)| (self.token(&kind), index)).unzip()
+    }
+
+    pub(super) fn token(&mut self, kind: &Kind) -> Token {
+        Token(self.kinds.intern(kind))
     }
 
     pub(super) fn is_spaced(&self) -> bool {
@@ -174,7 +173,8 @@ fn pieces<'c>(cut: &'c Cut, roles: &'c [Role]) -> impl Iterator<Item = Piece> + 
     })
 }
 
-fn triples(tokens: &[(Token, usize)]) -> impl Iterator<Item = [Option<Token>; 3]> {
-    let at = |index: usize| tokens.get(index).map(|&(token, _)| token);
+/// Each token between its neighbours, and then the end of the text after the last token.
+pub(super) fn triples(tokens: &[Token]) -> impl Iterator<Item = [Option<Token>; 3]> {
+    let at = |index: usize| tokens.get(index).copied();
     (0..=tokens.len()).map(move |index| [at(index.wrapping_sub(1)), at(index), at(index + 1)])
 }

@@ -8,9 +8,11 @@ mod chars;
 mod classify;
 mod cut;
 mod glue;
+mod groups;
 mod joints;
 mod judge;
 mod lexicon;
+mod model;
 mod output;
 mod pattern;
 mod probe;
@@ -19,10 +21,8 @@ mod shapes;
 use std::collections::BTreeSet;
 
 use crate::learner::Caveats;
-use crate::learner::lazy::Engine;
 use crate::{Answer, Grammar, Learner, Report, Result, Runner, Teacher};
-use judge::Speller;
-use lexicon::Lexicon;
+use model::Model;
 use probe::{Answers, Probe};
 
 /// The most examples from which tokens and spacing are first learned. The others are read with what that found.
@@ -65,22 +65,12 @@ pub fn learn_text<A: Into<Answer>>(
 pub struct TextLearner {
     seed: u64,
     answers: Answers,
+    /// Each with its length, by which they are sorted.
     examples: BTreeSet<(usize, String)>,
-    /// The examples that the structure learner has not got. The grammar spells them out.
-    unread: BTreeSet<(usize, String)>,
+    /// The examples that the model has not taken. The grammar spells them out.
+    unread: Vec<String>,
     model: Option<Model>,
-    /// The texts that the audit drew and the oracle rejected.
-    rejected: Vec<String>,
     hypothesis: Grammar<char>,
-}
-
-#[derive(Clone, Debug)]
-struct Model {
-    lexicon: Lexicon,
-    engine: Engine,
-    /// The examples from which the lexicon was first learned.
-    sample: BTreeSet<String>,
-    audited: bool,
 }
 
 impl TextLearner {
@@ -99,36 +89,13 @@ impl TextLearner {
     fn work(&mut self, teacher: &mut Teacher<'_, char>) -> Result<()> {
         let probe = &mut Probe { teacher, answers: &mut self.answers };
         // What a few examples said about tokens is thrown over when there are many more.
-        let outgrown = |model: &Model| model.sample.len() < SAMPLE / 4 && self.examples.len() >= 4 * model.sample.len();
+        let outgrown =
+            |model: &Model| model.sample_size() < SAMPLE / 4 && self.examples.len() >= 4 * model.sample_size();
         if !self.unread.is_empty() && self.model.as_ref().is_none_or(outgrown) {
-            let sample = spread(&self.examples);
-            let lexicon = Lexicon::survey(&sample, probe)?;
-            let sample = sample.into_iter().map(str::to_owned).collect();
-            self.model = Some(Model { lexicon, engine: Engine::new(self.seed), sample, audited: false });
-            self.unread = self.examples.clone();
+            self.model = Some(Model::survey(&spread(&self.examples), self.seed, probe)?);
+            self.unread = self.examples.iter().map(|(_, text)| text.clone()).collect();
         }
-        let Some(Model { lexicon, engine, sample, audited }) = &mut self.model else { return Ok(()) };
-        let mut unread: Vec<_> = self.unread.iter().cloned().collect();
-        unread.sort_by_key(|(_, text)| !sample.contains(text));
-        let mut words = Vec::new();
-        let reading = unread.iter().try_for_each(|example| {
-            if let Some(word) = lexicon.read(&example.1, sample.contains(&example.1), probe)? {
-                words.push(word);
-                self.unread.remove(example);
-            }
-            Ok(())
-        });
-        let before = (!words.is_empty() && *audited).then(|| engine.grammar());
-        // The engine keeps the words even if a limit has been reached.
-        let learning = engine.learn(&words, &mut Speller::new(lexicon, probe.teacher));
-        let structure = engine.grammar();
-        *audited &= before.is_none_or(|before| before.rules().eq(structure.rules()));
-        reading.and(learning)?;
-        if !*audited {
-            audit::audit(lexicon, &structure, self.seed, probe, &mut self.rejected)?;
-            *audited = true;
-        }
-        Ok(())
+        self.model.as_mut().map_or(Ok(()), |model| model.learn(&mut self.unread, probe))
     }
 }
 
@@ -147,15 +114,14 @@ impl Learner<char> for TextLearner {
 
     fn learn(&mut self, examples: &[Vec<char>], teacher: &mut Teacher<'_, char>) -> Result<bool> {
         for example in examples {
-            let example = (example.len(), example.iter().collect());
-            if self.examples.insert(example.clone()) {
-                self.unread.insert(example);
+            let text = String::from_iter(example);
+            if self.examples.insert((text.len(), text.clone())) {
+                self.unread.push(text);
             }
         }
         let outcome = self.work(teacher);
-        let learned = self.model.as_ref().map(|model| output::grammar(&model.lexicon, &model.engine.grammar()));
-        let mut grammar = learned.unwrap_or_default();
-        output::spell_out(&mut grammar, self.unread.iter().map(|(_, text)| &**text));
+        let mut grammar = self.model.as_ref().map(Model::grammar).unwrap_or_default();
+        output::spell_out(&mut grammar, &self.unread);
         let changed = !grammar.rules().eq(self.hypothesis.rules());
         self.hypothesis = grammar;
         outcome.map(|()| changed)
@@ -170,20 +136,13 @@ impl Learner<char> for TextLearner {
     }
 
     fn caveats(&self) -> Caveats<char> {
-        let mut caveats = Caveats::default();
-        caveats.literal_examples.extend(self.unread.iter().map(|(_, text)| text.chars().collect()));
-        let mut rejected: Vec<Vec<char>> = self.rejected.iter().map(|text| text.chars().collect()).collect();
-        if let Some(Model { lexicon, engine, .. }) = &self.model {
-            let structural = engine.caveats();
-            caveats.literal_examples.extend(structural.literal_examples.iter().map(|word| lexicon.spell(word)));
-            let asked = structural.derived_rejections.iter();
-            rejected.extend(asked.map(|word| lexicon.spell(word)));
-        }
+        let mut caveats = self.model.as_ref().map(Model::caveats).unwrap_or_default();
+        caveats.literal_examples.extend(self.unread.iter().map(|text| text.chars().collect()));
+        let rejected = &mut caveats.derived_rejections;
         rejected.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         rejected.dedup();
         let mut parser = self.hypothesis.parser();
         rejected.retain(|text| parser.accepts(text));
-        caveats.derived_rejections = rejected;
         caveats
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::chars::Chars;
 use crate::oracle::Fingerprint;
 use crate::{Answer, Result, Teacher};
 
@@ -110,6 +111,14 @@ impl Slot {
 
     pub(super) fn fill(&self, filler: &str) -> String {
         self.0.join(filler)
+    }
+
+    /// The characters that touch a hole.
+    pub(super) fn neighbours(&self) -> Chars {
+        self.0
+            .windows(2)
+            .flat_map(|parts| parts[0].chars().next_back().into_iter().chain(parts[1].chars().next()))
+            .collect()
     }
 
     /// The same slot, with each hole between `before` and `after`.

@@ -92,6 +92,11 @@ impl Class {
             .then(self.pattern.clone())
     }
 
+    /// Whether it is a class of names, some of which are keywords too.
+    pub(in crate::text) fn has_soft_keywords(&self) -> bool {
+        self.name == "name" && !self.unreserved.is_empty()
+    }
+
     pub(in crate::text) fn specimen(&self) -> &str {
         &self.specimen
     }

@@ -80,6 +80,11 @@ impl Classifier {
             balance.into_iter().filter(|&(_, lead)| lead >= 0).map(|(word, _)| word.into_owned()).collect();
         let styles: HashSet<_> = mostly_literal.iter().map(|word| self.style(word)).collect();
         self.always_literal.extend(mostly_literal);
+        for word in self.keywords.iter().cloned().collect::<BTreeSet<_>>() {
+            for id in self.matching(&word, Shape::Word).collect::<Vec<_>>() {
+                self.has_keyword(id, &word, probe)?;
+            }
+        }
 
         for id in (0..self.classes.len()).map(ClassId) {
             let members =

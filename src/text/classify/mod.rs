@@ -100,6 +100,15 @@ impl Classifier {
         &self.classes[id.0]
     }
 
+    pub(super) fn classes(&self) -> impl Iterator<Item = (ClassId, &Class)> {
+        (0..).map(ClassId).zip(&self.classes)
+    }
+
+    /// The class that has this keyword among its members.
+    pub(super) fn class_with_keyword(&self, word: &str) -> Option<ClassId> {
+        self.classes().find(|(_, class)| class.has_soft_keywords() && class.unreserved.contains(word)).map(|(id, _)| id)
+    }
+
     pub(super) fn class_mut(&mut self, id: ClassId) -> &mut Class {
         &mut self.classes[id.0]
     }

@@ -8,6 +8,9 @@ use crate::text::probe::{Habits, Patience, Probe};
 /// The marks that some formats allow within a name.
 const NAME_MARKS: &str = "-.$@?!:#%+*/~&";
 
+/// Those that are tried where spaces are not free. There nothing tells a name from a lenient structure, such as a path.
+const SAFE_NAME_MARKS: &str = "-.$";
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Joiner {
     /// The marks that occur within words.
@@ -17,7 +20,7 @@ pub(super) struct Joiner {
 
 impl Joiner {
     pub(super) fn join(&mut self, cut: &mut Cut, spaced: bool, probe: &mut Probe) -> Result<()> {
-        self.find_name_marks(cut, probe)?;
+        self.find_name_marks(cut, if spaced { NAME_MARKS } else { SAFE_NAME_MARKS }, probe)?;
         let Self { marks, habits } = self;
         let in_name = |cut: &Cut, index: usize| {
             cut.lexemes[index].shape == Shape::Mark && cut.spelling(index).starts_with(|mark| marks.contains(mark))
@@ -50,12 +53,12 @@ impl Joiner {
     }
 
     /// A mark beside a word is a part of it if the word may go on with several of them, and end with one.
-    fn find_name_marks(&mut self, cut: &Cut, probe: &mut Probe) -> Result<()> {
+    fn find_name_marks(&mut self, cut: &Cut, candidates: &str, probe: &mut Probe) -> Result<()> {
         for index in (0..cut.lexemes.len()).filter(|&index| cut.lexemes[index].shape == Shape::Mark) {
             let mark = cut.spelling(index);
             let after = Some(index + 1).filter(|&next| cut.key(next) == "w" && cut.lexemes[next].tight);
             let before = index.checked_sub(1).filter(|&last| cut.key(last) == "w" && cut.lexemes[index].tight);
-            let Some(word) = after.or(before).filter(|_| NAME_MARKS.contains(mark)) else { continue };
+            let Some(word) = after.or(before).filter(|_| candidates.contains(mark)) else { continue };
             let end = cut.lexemes[word].end;
             let longer =
                 || probe.accepts(cut.replaced(end..end, &[mark, mark, mark, cut.spelling(word), mark].concat()));

@@ -1,12 +1,12 @@
 //! Strings, comments and free text: stretches in which junk is accepted.
 
 use super::{Cut, Shape};
-use crate::Result;
-use crate::text::chars::{Chars, MARKS, QUOTES, is_mark, mirror, runs, span};
+use crate::text::chars::{Chars, LOWER, MARKS, QUOTES, UPPER, is_mark, mirror, runs, span};
 use crate::text::pattern::Pattern;
 use crate::text::probe::{Probe, Site, Slot};
 use crate::text::shapes::Outline;
 use crate::text::shapes::body::{Body, JUNK};
+use crate::{Answer, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::text) struct RegionId(pub(super) usize);
@@ -14,8 +14,8 @@ pub(in crate::text) struct RegionId(pub(super) usize);
 /// How a region ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::text) enum Form {
-    /// At its closer. The body cannot hold `stop`, which the closer begins with.
-    Delimited { stop: String, closer: String, may_be_empty: bool },
+    /// At its closer. The body begins with `lead`, and cannot hold `stop`, which the closer begins with.
+    Delimited { lead: Pattern, stop: String, closer: String },
     /// Before the end of the line.
     Line,
     /// Before the first character that its body does not take. It has no opener, and begins with one of `first`.
@@ -50,8 +50,11 @@ impl Region {
             if let Some(end) = region.end(text, opened, probe)?
                 && (Some(closer) == last || text[opened..end - 1].chars().all(|inner| body.chars.contains(inner)))
             {
-                let may_be_empty = probe.accepts(cut.replaced(opened..end - 1, ""))?;
-                region.form = Form::Delimited { stop: closer.into(), closer: closer.into(), may_be_empty };
+                if let (Answer::No, Form::Delimited { lead, .. }) =
+                    (probe.ask(cut.replaced(opened..end - 1, ""))?, &mut region.form)
+                {
+                    *lead = region.body.unit();
+                }
                 return Ok(region);
             }
         }
@@ -88,7 +91,8 @@ impl Region {
     }
 
     fn delimited(opener: &str, stop: &str, after_stop: &str, body: Body) -> Self {
-        let form = Form::Delimited { stop: stop.to_owned(), closer: [stop, after_stop].concat(), may_be_empty: true };
+        let form =
+            Form::Delimited { lead: Pattern::empty(), stop: stop.to_owned(), closer: [stop, after_stop].concat() };
         Self { opener: opener.to_owned(), form, body }
     }
 
@@ -110,7 +114,9 @@ impl Region {
             .rev()
             .map(|mark| "([{<".chars().find(|&open| mirror(open) == Some(mark)).unwrap_or(mark))
             .collect();
-        let mut found = starts.iter().find(|&&start| text[start..opened] == reflection).map(|&start| (start, stopped));
+        let mirrored = starts.iter().find(|&&start| text[start..opened] == reflection).map(|&start| (start, stopped));
+        // Brackets and quotes need no proof. With more marks around them, a copy could pass as a second argument.
+        let mut found = mirrored.filter(|_| reflection != stop || stop.starts_with(|first| QUOTES.contains(first)));
         let ends = (stopped..=stopped + span(&text[stopped..], |next| next.is_ascii_punctuation()).min(2))
             .filter(|_| found.is_none());
         for (start, end) in ends.flat_map(|end| starts.iter().map(move |&start| (start, end))).collect::<Vec<_>>() {
@@ -121,7 +127,8 @@ impl Region {
             }
         }
         // A known opener needs no further proof.
-        let Some((start, end)) = found.or((starts.len() == 1 && opened - starts[0] > 1).then(|| (starts[0], stopped)))
+        let Some((start, end)) =
+            found.or(mirrored).or((starts.len() == 1 && opened - starts[0] > 1).then(|| (starts[0], stopped)))
         else {
             return Ok(None);
         };
@@ -131,6 +138,13 @@ impl Region {
         {
             region.body.learn_backslash(probe)?;
             region.body.chars = region.body.chars.with(quote);
+        }
+        let whole = Site::from(Slot::at(text, opened..stopped - stop.len()));
+        if let ([false, named], Form::Delimited { lead, .. }) =
+            (whole.verdicts(probe, [" ) ", "q)"])?, &mut region.form)
+        {
+            let letter = Pattern::set(Chars::from(LOWER).with(UPPER));
+            *lead = if named { letter } else { letter.plus().then(" ") };
         }
         Ok(Some(region))
     }
@@ -161,7 +175,7 @@ impl Region {
     }
 
     pub(in crate::text) fn outline(&self) -> Outline {
-        const SHOWN: &str = "q) q";
+        const SHOWN: &str = "q ) q";
         let opener = Pattern::from(&*self.opener);
         let (name, pattern, closer) = match &self.form {
             Form::Line => ("comment", opener.then(self.body.unit().star()), ""),
@@ -169,9 +183,9 @@ impl Region {
                 let first = Pattern::Set(first.clone()).or(self.body.escapes.clone().named("escape"));
                 ("text", first.then(self.body.unit().star()), "")
             }
-            Form::Delimited { stop, closer, may_be_empty } => {
+            Form::Delimited { lead, stop, closer } => {
                 let name = if self.opener.starts_with(|first| QUOTES.contains(first)) { "string" } else { "section" };
-                let inside = if *may_be_empty { self.without(stop) } else { self.body.unit().plus() };
+                let inside = lead.clone().then(self.without(stop));
                 (name, opener.then(inside).then(&**closer), &**closer)
             }
         };

@@ -41,12 +41,20 @@ impl Scanner {
         Self { regions: Vec::new(), trims: true, binary, habits: Habits::default(), anchored: HashMap::new() }
     }
 
-    /// Scans the texts until no further region turns up.
+    /// Scans the texts until no further region turns up, and tries the escapes of each region in the others.
     pub(super) fn survey<'t>(&mut self, texts: &[&'t str], probe: &mut Probe) -> Result<Vec<Cut<'t>>> {
         loop {
             let known = self.regions.len();
             let cuts = texts.iter().map(|text| self.scan(text, probe)).collect::<Result<_>>()?;
             if self.regions.len() == known {
+                let escapes: Vec<_> = self.regions.iter().flat_map(|region| region.body.taught.clone()).collect();
+                for (region, escape) in (0..known).flat_map(|region| escapes.iter().map(move |escape| (region, escape)))
+                {
+                    let body = &mut self.regions[region].body;
+                    if !escape.starts_with(|lead| body.chars.contains(lead)) {
+                        body.escape_at(escape, probe)?;
+                    }
+                }
                 return Ok(cuts);
             }
         }

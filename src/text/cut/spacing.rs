@@ -25,6 +25,8 @@ pub(in crate::text) struct Spacing {
     pub(in crate::text) last_comments: Vec<RegionId>,
     /// Whether a gap may begin the text, and whether one may end it.
     pub(in crate::text) margins: [bool; 2],
+    /// What opens a comment that may only be the first line.
+    pub(in crate::text) heading: Option<&'static str>,
     /// Whether the blanks that begin a line count.
     indented: bool,
     /// Whether lexemes that touch may be parted.
@@ -71,6 +73,12 @@ impl Spacing {
             if probe.accepts([rich.text, " ", &scanner.regions[id.0].opener, JUNK].concat())? {
                 spacing.last_comments.push(id);
             }
+        }
+        if !spacing.comments.iter().any(|id| scanner.regions[id.0].opener == "#") {
+            let first_line = Site::from(Slot::at(rich.text, 0..0));
+            spacing.heading =
+                first_line.filter(probe, ["#", "#!"], |opener| [opener, JUNK, "\n"].concat())?.first().copied();
+            spacing.heading.take_if(|_| !spacing.blanks.contains('\n'));
         }
         spacing.indented = !spacing.blanks.contains('\n') && minds_indentation(&cuts, probe)?;
         Ok(spacing)

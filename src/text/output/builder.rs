@@ -103,8 +103,44 @@ impl Builder {
         }
     }
 
+    /// Writes in place each rule of the structure that has one body and is short or is used once.
+    fn inline(&mut self) {
+        let mut uses = vec![0; self.rules.len()];
+        for (index, rule) in self.rules.iter_mut().enumerate() {
+            rule.bodies.retain(|body| *body != [Item::Nonterminal(NonterminalId(index as u32))]);
+            for item in rule.bodies.iter().flatten() {
+                if let Item::Nonterminal(id) = item {
+                    uses[id.index()] += 1;
+                }
+            }
+        }
+        for index in 1..self.rules.len() {
+            let itself = Item::Nonterminal(NonterminalId(index as u32));
+            let body = match &self.rules[index] {
+                Rule { bodies, lexical: false, .. } if bodies.len() == 1 && !bodies[0].contains(&itself) => {
+                    bodies[0].clone()
+                }
+                _ => continue,
+            };
+            if matches!(body[..], [Item::Nonterminal(_)]) || uses[index] == 1 && body.len() <= 8 {
+                if let [Item::Nonterminal(id)] = body[..] {
+                    uses[id.index()] += uses[index];
+                }
+                for other in
+                    self.rules.iter_mut().flat_map(|rule| &mut rule.bodies).filter(|other| other.contains(&itself))
+                {
+                    *other = other
+                        .iter()
+                        .flat_map(|item| if *item == itself { body.clone() } else { vec![item.clone()] })
+                        .collect();
+                }
+            }
+        }
+    }
+
     /// The useful rules in reading order, with names that differ.
-    pub(super) fn finish(self) -> Grammar<char> {
+    pub(super) fn finish(mut self) -> Grammar<char> {
+        self.inline();
         let mut order = vec![0];
         let mut owners = HashMap::<usize, usize>::from([(0, 0)]);
         let mut next = 0;

@@ -21,9 +21,8 @@ pub(super) fn grammar(lexicon: &Lexicon, structure: &Grammar<Token>) -> Grammar<
 }
 
 /// Adds each text to the language as it is.
-pub(super) fn spell_out<'t>(grammar: &mut Grammar<char>, texts: impl Iterator<Item = &'t str>) {
-    let mut texts = texts.peekable();
-    if texts.peek().is_none() {
+pub(super) fn spell_out(grammar: &mut Grammar<char>, texts: &[String]) {
+    if texts.is_empty() {
         return;
     }
     // The start symbol may be used in rules, where the texts do not belong.
@@ -39,5 +38,5 @@ pub(super) fn spell_out<'t>(grammar: &mut Grammar<char>, texts: impl Iterator<It
         outer.add_rule(outer.start(), [Item::Nonterminal(ids[0])]);
         *grammar = outer;
     }
-    texts.for_each(|text| grammar.add_rule(start, text.chars().map(Item::Terminal)));
+    texts.iter().for_each(|text| grammar.add_rule(start, text.chars().map(Item::Terminal)));
 }

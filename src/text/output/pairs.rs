@@ -92,7 +92,7 @@ impl<'b> Instances<'b> {
                             [self.with_name(&opening, name), inner.clone(), self.with_name(item, name)].concat()
                         })
                         .collect();
-                    paired.push(Item::Nonterminal(self.builder.add(Some("named"), bodies)));
+                    paired.push(Item::Nonterminal(self.builder.add_lexical("named", bodies)));
                 }
                 effect => {
                     open.extend((effect == Effect::Opens).then_some(paired.len()));

@@ -64,6 +64,12 @@ impl<'l> Spellings<'l> {
         self.gaps[&(gap, guarded)].clone()
     }
 
+    /// A comment that may only be the first line, or nothing.
+    pub(super) fn heading(&self, builder: &mut Builder) -> Body {
+        let line = |opener| Pattern::from(opener).then(Pattern::set(' '..='~').star()).then("\n").named("first_line");
+        builder.lower(&Pattern::choice(self.lexicon.cutter.spacing().heading.map(line)).optional())
+    }
+
     /// A comment that ends the text with no line break after it, or nothing.
     pub(super) fn last_comment(&self, builder: &mut Builder) -> Body {
         let regions = self.lexicon.cutter.spacing().last_comments.iter();

@@ -89,9 +89,10 @@ pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
     if lexicon.is_spaced() || weaver.nullable[start.index()] {
         let whole = [Symbol::Token(edge), Symbol::Rule(start), Symbol::Token(edge)];
         let bodies = weaver.bodies(&whole, &[weaver.all.clone(), weaver.all.clone()]);
+        let first = weaver.spellings.heading(&mut weaver.builder);
         let last = weaver.spellings.last_comment(&mut weaver.builder);
         weaver.builder.rules[root.index()].bodies =
-            bodies.into_iter().map(|body| [body, last.clone()].concat()).collect();
+            bodies.into_iter().map(|body| [first.clone(), body, last.clone()].concat()).collect();
     } else {
         let key = (start, weaver.ends[start.index()].clone());
         weaver.builder.rules[root.index()].name = Some(weaver.names[start.index()].clone());

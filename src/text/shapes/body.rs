@@ -3,7 +3,7 @@
 use super::integer::between;
 use super::{Outline, Trial};
 use crate::Result;
-use crate::text::chars::{Block, Chars, DIGITS, HEX_DIGITS, LOWER, MARKS, UPPER, runs, span};
+use crate::text::chars::{Block, Chars, DIGITS, HEX_DIGITS, LOWER, MARKS, UPPER, span};
 use crate::text::pattern::Pattern;
 use crate::text::probe::{Probe, Site};
 
@@ -19,6 +19,8 @@ pub(in crate::text) struct Body {
     pub(in crate::text) chars: Chars,
     /// Longer pieces that begin with a character outside of `chars`.
     pub(in crate::text) escapes: Pattern,
+    /// The escapes that examples have shown.
+    pub(in crate::text) taught: Vec<String>,
     site: Site,
     /// What stands between the characters that are tried, so that they do not combine.
     padding: &'static str,
@@ -57,7 +59,7 @@ impl Body {
     }
 
     fn new(chars: Chars, site: Site, padding: &'static str) -> Self {
-        Self { chars, escapes: Pattern::choice([]), site, padding, refused: Vec::new() }
+        Self { chars, escapes: Pattern::choice([]), taught: Vec::new(), site, padding, refused: Vec::new() }
     }
 
     /// Junk with every mark that the body takes.
@@ -198,6 +200,7 @@ impl Body {
             }
             if self.takes(probe, piece)? {
                 self.escapes = self.escapes.clone().or(self.widen_escape(piece, probe)?);
+                self.taught.push(piece.to_owned());
                 return Ok(Some(piece.len()));
             }
             self.refused.push(piece.to_owned());
@@ -222,14 +225,7 @@ impl Body {
                 .filter(|wide| wide.longest_prefix(piece).is_some())
                 .unwrap_or(piece.into()));
         }
-        let mut parts = Vec::new();
-        for run in runs(piece, |character| character.is_ascii_digit()) {
-            let mut passes = |digit: &str| self.takes(probe, &piece.replace(run, &digit.repeat(run.len())));
-            let digits = run.starts_with(|first: char| first.is_ascii_digit()) && passes("9")? && passes("4")?;
-            let wide = Pattern::set('1'..='9').then(Pattern::set(DIGITS).times(run.len() - 1, run.len() - 1));
-            parts.push(if digits && wide.matches(run) && run.len() > 2 { wide } else { run.into() });
-        }
-        Ok(Pattern::sequence(parts))
+        Trial { probe, site: &self.site.inside(self.padding, self.padding), spaced: false }.like(piece)
     }
 }
 

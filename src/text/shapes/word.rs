@@ -1,5 +1,6 @@
 //! Words: which characters may come first, later and last, and how many.
 
+use super::body::JUNK;
 use super::{Outline, Trial};
 use crate::Result;
 use crate::text::chars::{Block, Chars, DIGITS, LOWER, MARKS, UPPER};
@@ -65,7 +66,7 @@ impl Trial<'_, '_, '_> {
         let opening = plainest(&first.without(rest.clone()).without(MARKS)).or(plainest(&first));
         let opening = if first.within(DIGITS).is_empty() { opening } else { plainest(&first.within(DIGITS)) };
         let kinds = [UPPER, DIGITS].into_iter().filter_map(|kind| plainest(&rest.within(kind)));
-        let marks = rest.within(MARKS);
+        let marks = rest.within(joiners.with("_$"));
         let inner = kinds.chain(marks.iter().flat_map(|mark| plain.chars().chain([mark])));
         let specimen = opening.into_iter().chain(inner).chain(plain.chars()).collect();
         Ok(Outline { name: "name", pattern: word_pattern(first, rest, last, alone), specimen })
@@ -84,15 +85,18 @@ impl Trial<'_, '_, '_> {
                     rest.with(site.filter(self.probe, kind.chars(), char::to_string)?.into_iter().collect::<Chars>());
             }
         }
-        let likely = joiners.with(if self.spaced { "_$" } else { "_" });
+        let likely = joiners.with(if self.spaced { "_$-." } else { "_" });
         for mark in likely.without(rest.clone()).iter() {
             if self.is_inner_mark(seed, mark, last)? {
                 rest = rest.with(mark);
             }
         }
         if rest.within(MARKS).without("_$").iter().count() >= 2 {
-            for mark in Chars::from(MARKS).without(likely).without(rest.clone()).iter() {
-                if self.is_inner_mark(seed, mark, last)? {
+            for mark in
+                Chars::from(MARKS).without(likely).without(self.site.slot.neighbours()).without(rest.clone()).iter()
+            {
+                // Where any junk may follow the mark, it opens something else.
+                if self.is_inner_mark(seed, mark, last)? && !self.takes(&format!("{seed}{mark}{JUNK}"))? {
                     rest = rest.with(mark);
                 }
             }

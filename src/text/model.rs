@@ -1,0 +1,135 @@
+//! The tokens and the structure together.
+
+use std::collections::BTreeSet;
+
+use super::audit::Audit;
+use super::groups::Groups;
+use super::judge::Speller;
+use super::lexicon::Lexicon;
+use super::probe::Probe;
+use crate::learner::Caveats;
+use crate::learner::lazy::{Engine, Token};
+use crate::{Grammar, Result};
+
+#[derive(Clone, Debug)]
+pub(super) struct Model {
+    lexicon: Lexicon,
+    /// `None` until they have been looked for.
+    groups: Option<Groups>,
+    engine: Engine,
+    seed: u64,
+    /// The examples from which the lexicon was first learned.
+    sample: BTreeSet<String>,
+    /// The tokens of the examples, those of the sample first.
+    sentences: Vec<Vec<Token>>,
+    /// The sentences that the engine has yet to get, by index.
+    due: Vec<usize>,
+    /// The structure that has passed the audit, and the texts that the oracle rejected on the way.
+    audited: Option<Grammar<Token>>,
+    rejected: Vec<String>,
+}
+
+impl Model {
+    /// Learns the tokens from a sample, which is sorted by length.
+    pub(super) fn survey(sample: &[&str], seed: u64, probe: &mut Probe) -> Result<Self> {
+        let (mut lexicon, invented) = Lexicon::survey(sample, probe)?;
+        let sentences: Vec<_> =
+            invented.iter().filter_map(|text| lexicon.read(text, true, probe).transpose()).collect::<Result<_>>()?;
+        Ok(Self {
+            lexicon,
+            groups: None,
+            engine: Engine::new(seed),
+            seed,
+            sample: sample.iter().map(|text| text.to_string()).collect(),
+            due: (0..sentences.len()).collect(),
+            sentences,
+            audited: None,
+            rejected: Vec::new(),
+        })
+    }
+
+    pub(super) fn sample_size(&self) -> usize {
+        self.sample.len()
+    }
+
+    /// Learns from the examples, and takes out those that the grammar now derives, also on an error.
+    pub(super) fn learn(&mut self, unread: &mut Vec<String>, probe: &mut Probe) -> Result<()> {
+        let mut outcome = self.read(unread, probe);
+        loop {
+            // The engine must get every sentence that has been read, if need be as it is.
+            let mut words = Vec::new();
+            for index in std::mem::take(&mut self.due) {
+                let mut word = self.sentences[index].clone();
+                if let (Ok(()), Some(groups)) = (&outcome, &mut self.groups) {
+                    outcome = groups.fold(&word, &self.lexicon, probe).map(|folded| word = folded);
+                }
+                words.push(word);
+            }
+            let learning = self.engine.learn(&words, &mut Speller::new(&self.lexicon, probe.teacher));
+            outcome.and(learning)?;
+            let structure = self.structure();
+            if self.audited.as_ref().is_some_and(|audited| audited.rules().eq(structure.rules())) {
+                return Ok(());
+            }
+            let groups = self.groups.get_or_insert_default();
+            let mut audit = Audit::new(&mut self.lexicon, groups, self.seed, probe);
+            outcome = audit.run(&structure, &mut self.rejected);
+            let misfits = audit.misfits;
+            if misfits.is_empty() {
+                self.audited = outcome.is_ok().then_some(structure);
+                return outcome;
+            }
+            misfits.iter().for_each(|&misfit| groups.expel(misfit));
+            self.due.extend(
+                (0..self.sentences.len())
+                    .filter(|&index| self.sentences[index].iter().any(|token| misfits.contains(token))),
+            );
+        }
+    }
+
+    fn read(&mut self, unread: &mut Vec<String>, probe: &mut Probe) -> Result<()> {
+        unread.sort_by_cached_key(|text| (!self.sample.contains(text), text.len()));
+        let mut outcome = Ok(());
+        unread.retain(|text| {
+            let Ok(()) = outcome else { return true };
+            match self.lexicon.read(text, self.sample.contains(text), probe) {
+                Ok(Some(sentence)) => {
+                    self.due.push(self.sentences.len());
+                    self.sentences.push(sentence);
+                    return false;
+                }
+                other => outcome = other.map(drop),
+            }
+            true
+        });
+        outcome?;
+        if self.groups.is_none() {
+            let sample = &self.sentences[..self.sentences.len().min(2 * self.sample.len())];
+            self.groups = Some(Groups::find(&mut self.lexicon, sample, probe)?);
+        }
+        Ok(())
+    }
+
+    fn structure(&self) -> Grammar<Token> {
+        let folded = self.engine.grammar();
+        self.groups.as_ref().map(|groups| groups.expand(&folded)).unwrap_or(folded)
+    }
+
+    pub(super) fn grammar(&self) -> Grammar<char> {
+        super::output::grammar(&self.lexicon, &self.structure())
+    }
+
+    /// The sentences that are only spelled out, and every text that has been rejected and may still be derived.
+    pub(super) fn caveats(&self) -> Caveats<char> {
+        let Caveats { literal_examples, derived_rejections } = self.engine.caveats();
+        let speller = super::joints::Joints::of(&self.lexicon);
+        let asked = derived_rejections.iter().filter(|word| speller.are_read_back(&self.lexicon, word));
+        Caveats {
+            literal_examples: literal_examples.iter().map(|word| self.lexicon.spell(word)).collect(),
+            derived_rejections: asked
+                .map(|word| self.lexicon.spell(word))
+                .chain(self.rejected.iter().map(|text| text.chars().collect()))
+                .collect(),
+        }
+    }
+}
