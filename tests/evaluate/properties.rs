@@ -1,11 +1,11 @@
 use cfglearn::Grammar;
 use cfglearn::evaluate::Strength::{Strong, VeryWeak, Weak};
-use cfglearn::evaluate::{Flaw, Properties, Sets, TooLong};
+use cfglearn::evaluate::{Flaw, NoWitness, Properties, Sets, Strength, TooLong};
 use cfglearn::grammar::Context;
 
 use crate::{bnf, language, word};
 
-/// The sets that Kanazawa and Yoshinaka print, with `_` for the hole of a context. They give none for J.
+/// The sets that Kanazawa and Yoshinaka print, with `_` for the hole of a context. Those for J are our own.
 const LEMMA_8_CONTEXTS: [(&str, &[&str]); 9] = [
     ("S1", &["a#_a", "b#_b"]),
     ("Q", &["_#cd", "a_b#de"]),
@@ -75,10 +75,9 @@ fn the_search_finds_weak_witnesses_for_lemma_8() {
     let (contexts, kernels) = (properties.find_contexts(Weak, 2).unwrap(), properties.find_kernels(Weak, 2).unwrap());
     assert!(contexts.len() == 9 && contexts.values().all(|set| set.len() <= 2));
     assert!(kernels.len() == 9 && kernels.values().all(|set| set.len() <= 2));
-    // The very weak test shares no step with the weak one, so it is a second opinion.
+    // The very weak test checks rules, not closures, so it is a second opinion.
     assert_eq!(properties.confirm_contexts(VeryWeak, &contexts), Ok(()));
     assert_eq!(properties.confirm_kernels(VeryWeak, &kernels), Ok(()));
-    assert_eq!(properties.find_kernels(Strong, 2).unwrap_err().name, "S1");
 }
 
 #[test]
@@ -90,11 +89,27 @@ fn the_printed_sets_of_lemma_12_are_a_very_weak_witness_and_not_a_weak_one() {
     assert_eq!(properties.confirm_contexts(Weak, &contexts).unwrap_err().name, "S1");
 }
 
+/// The table in docs/choosing-a-learner.md.
 #[test]
-fn the_search_finds_a_very_weak_witness_for_lemma_12_and_no_weak_one() {
-    let mut properties = Properties::of(language("lemma12").grammar(), 4).unwrap();
-    assert_eq!(properties.find_contexts(Weak, 2).unwrap_err().name, "S1");
-    assert_eq!(properties.find_contexts(VeryWeak, 2).map(|sets| sets.len()), Ok(12));
+fn the_search_tells_the_four_grammars_of_the_paper_apart() {
+    let table = [
+        ("prop2i", "S1 S1 S1", "1 1 1"),
+        ("ambn_unequal", "1 1 1", "S S S"),
+        ("lemma8", "S1 2 2", "S1 2 2"),
+        ("lemma12", "S1 S1 2", "E E E"),
+    ];
+    let least_k = |find: &mut dyn FnMut(Strength, usize) -> Option<NoWitness>| {
+        let cell = |strength| match find(strength, 2) {
+            Some(none) => none.name,
+            None => find(strength, 1).map_or("1", |_| "2").to_owned(),
+        };
+        [Strong, Weak, VeryWeak].map(cell).join(" ")
+    };
+    for (name, contexts, kernels) in table {
+        let mut properties = Properties::of(language(name).grammar(), 5).unwrap();
+        assert_eq!(least_k(&mut |strength, k| properties.find_contexts(strength, k).err()), contexts, "{name}");
+        assert_eq!(least_k(&mut |strength, k| properties.find_kernels(strength, k).err()), kernels, "{name}");
+    }
 }
 
 #[test]
