@@ -1,5 +1,6 @@
 //! Makes a grammar smaller. Each step keeps the language of every nonterminal that stays.
 
+mod projection;
 mod prover;
 mod rewriter;
 mod structure;
@@ -10,11 +11,6 @@ use self::prover::Prover;
 use super::flat::{Atom, Flat};
 use super::{Grammar, Item, NonterminalId};
 use crate::Symbol;
-
-/// Proofs may take this many steps for each atom and rule of the grammar, within these bounds.
-const STEPS_PER_ATOM: u64 = 10_000;
-const FEWEST_STEPS: u64 = 1_000_000;
-const MOST_STEPS: u64 = 40_000_000;
 
 /// How often a pass over the whole grammar is repeated, at most.
 const MOST_ROUNDS: usize = 40;
@@ -61,13 +57,11 @@ impl<T: Symbol> Grammar<T> {
 fn simplify(flat: &Flat) -> Rules {
     let mut rules = Rules { bodies: Vec::new(), survivors: flat.nonterminals().collect() };
     rules.trim(flat);
-    let steps = (rules.size() as u64 * STEPS_PER_ATOM).clamp(FEWEST_STEPS, MOST_STEPS);
-    let mut prover = Prover::new(&flat.terminals, steps);
+    let mut prover = Prover::new(&flat.terminals);
     rules.merge_equals();
     rules.factor_subsets(&mut prover);
     rules.drop_dominated(&mut prover);
-    rules.tidy();
-    rewriter::rewrite(&mut rules, &mut Prover::new(&flat.terminals, steps));
+    rewriter::rewrite(&mut rules, &flat.terminals);
     rules
 }
 
@@ -88,6 +82,10 @@ fn size(bodies: &[Body]) -> usize {
 impl Rules {
     fn heads(&self) -> std::ops::Range<u32> {
         0..self.bodies.len() as u32
+    }
+
+    fn alive(&self) -> impl Iterator<Item = u32> {
+        self.heads().filter(|&head| !self.of(head).is_empty())
     }
 
     fn of(&self, head: u32) -> &[Body] {

@@ -6,6 +6,8 @@ use super::{Body, Rules, size};
 use crate::grammar::alphabet::Codes;
 use crate::grammar::flat::Atom;
 
+/// A prover proves nothing more after this many steps.
+const STEPS: u64 = 15_000_000;
 /// One derivation may take this many steps, so that a hard one does not use up those of all the others.
 const STEPS_PER_DERIVATION: u64 = 200_000;
 
@@ -30,8 +32,8 @@ pub(super) struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub(super) fn new(terminals: &'a [Codes], steps: u64) -> Self {
-        Self { terminals, steps, calls: HashMap::new(), waiters: Vec::new(), seen: HashSet::new() }
+    pub(super) fn new(terminals: &'a [Codes]) -> Self {
+        Self { terminals, steps: STEPS, calls: HashMap::new(), waiters: Vec::new(), seen: HashSet::new() }
     }
 
     /// Takes steps from the budget, and says whether any are left.

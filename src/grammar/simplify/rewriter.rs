@@ -5,20 +5,43 @@
 
 use std::cmp::Reverse;
 
+use super::projection::Projector;
 use super::prover::Prover;
 use super::{Body, MOST_ROUNDS, Rules, size};
+use crate::grammar::alphabet::Codes;
 use crate::grammar::flat::{Atom, Flat};
 
-/// In a grammar with at most this many nonterminals, each is written out on trial.
-const MOST_TRIALS: usize = 24;
+/// In a grammar with at most this many nonterminals, each is kept alone on trial, and written out on trial.
+const MOST_TRIALS: usize = 64;
 /// A trial may make the grammar this many times as large.
 const GROWTH_ON_TRIAL: usize = 3;
 
-pub(super) fn rewrite(rules: &mut Rules, prover: &mut Prover<'_>) {
+pub(super) fn rewrite(rules: &mut Rules, terminals: &[Codes]) {
+    let prover = &mut Prover::new(terminals);
+    Rewriter { flat: rules.flat(), rules, prover }.drop_derived();
+    // Later steps keep the languages, but not all the derivations that a projection needs.
+    let original = rules.clone();
+    rules.tidy();
     settle(rules, prover);
     while let Some(smaller) = eliminate(rules, prover) {
         *rules = smaller;
     }
+    let (mut projector, prover) = (Projector::new(&original), &mut Prover::new(terminals));
+    for other in trials(&original) {
+        if other > 0 && rules.alive().count() == 1 {
+            break;
+        }
+        let Some(mut projection) = projector.project(other, prover) else { continue };
+        projection.tidy();
+        settle(&mut projection, prover);
+        if projection.size() < rules.size() {
+            *rules = projection;
+        }
+    }
+}
+
+fn trials(rules: &Rules) -> Vec<u32> {
+    Some(Vec::from_iter(rules.alive())).filter(|alive| alive.len() <= MOST_TRIALS).unwrap_or_default()
 }
 
 /// Writing a nonterminal out makes the grammar larger at first, but may bring together what proofs can then remove.
@@ -31,12 +54,9 @@ fn eliminate(rules: &Rules, prover: &mut Prover<'_>) -> Option<Rules> {
         });
         sizes.fold(0, usize::saturating_add) - own_size
     };
-    let alive: Vec<u32> = rules.heads().skip(1).filter(|&id| !rules.of(id).is_empty()).collect();
-    if alive.len() > MOST_TRIALS {
-        return None;
-    }
     let is_recursive = |id: u32| rules.of(id).iter().flatten().any(|&atom| atom == Atom::Nonterminal(id));
-    let mut trials: Vec<_> = alive.into_iter().filter(|&id| !is_recursive(id)).map(|id| (size_with(id), id)).collect();
+    let mut trials: Vec<_> =
+        trials(rules).into_iter().filter(|&id| id > 0 && !is_recursive(id)).map(|id| (size_with(id), id)).collect();
     trials.sort_unstable();
     trials.into_iter().take_while(|&(size, _)| size <= GROWTH_ON_TRIAL * rules.size()).find_map(|(size, id)| {
         if !prover.spend((size + rules.bodies.len()) as u64) {
@@ -54,7 +74,7 @@ fn settle(rules: &mut Rules, prover: &mut Prover<'_>) {
     for _ in 0..MOST_ROUNDS {
         let mut rewriter = Rewriter { flat: rules.flat(), rules, prover };
         // Cheap steps come first, and are tried again after any other has gained something.
-        let changed = rewriter.drop_rules(|prover, rules, head, body| prover.derives(rules, head, body))
+        let changed = rewriter.drop_derived()
             || rewriter.unroll_loops()
             || rewriter.narrow_atoms()
             || rewriter.drop_rules(|prover, rules, head, body| prover.implies(rules, head, body))
@@ -74,6 +94,10 @@ struct Rewriter<'a, 'b> {
 }
 
 impl Rewriter<'_, '_> {
+    fn drop_derived(&mut self) -> bool {
+        self.drop_rules(|prover, rules, head, body| prover.derives(rules, head, body))
+    }
+
     /// Of rules that follow from each other, the longer and then the later one goes.
     fn drop_rules(&mut self, follows: impl Fn(&mut Prover<'_>, &mut Rules, u32, &[Atom]) -> bool) -> bool {
         let mut changed = false;
@@ -181,7 +205,7 @@ impl Rewriter<'_, '_> {
     /// Merges nonterminals that can be shown to have each other's words.
     fn merge_equivalent(&mut self) -> bool {
         let length = |&id: &u32| self.flat.length(&[Atom::Nonterminal(id)]);
-        let mut alive: Vec<u32> = self.rules.heads().filter(|&id| !self.rules.of(id).is_empty()).collect();
+        let mut alive: Vec<u32> = self.rules.alive().collect();
         alive.sort_by_key(length);
         let (mut classes, mut changed) = (Vec::from_iter(0..self.rules.bodies.len()), false);
         for group in alive.chunk_by(|left, right| length(left) == length(right)) {

@@ -53,8 +53,7 @@ impl Rules {
         let mut lengths = Interner::default();
         let mut classes: Vec<u32> =
             self.heads().map(|id| lengths.intern(&flat.length(&[Atom::Nonterminal(id)]))).collect();
-        let (alive, mut count) = (self.heads().filter(|&head| !self.of(head).is_empty()), 0);
-        let alive: Vec<u32> = alive.collect();
+        let (alive, mut count) = (Vec::from_iter(self.alive()), 0);
         for _ in 0..REFINEMENT_ROUNDS {
             let mut signatures = HashMap::new();
             let mut refined: Vec<usize> = (alive.len()..).take(self.bodies.len()).collect();
