@@ -23,6 +23,15 @@ fn grammar(text: &str) -> Grammar<char> {
     Grammar::from_bnf(text).expect("the benchmark's grammar is valid")
 }
 
+fn learned_json() -> Grammar<char> {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/real/json/examples"));
+    let mut paths: Vec<_> = folder.expect("the examples are there").flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    let examples = paths.iter().map(|path| std::fs::read_to_string(path).expect("an example is text"));
+    let is_json = |text: &str| serde_json::from_str::<serde_json::Value>(text).is_ok();
+    cfglearn::text::learn_text(examples, is_json).expect("the examples are JSON").grammar
+}
+
 fn document(length: usize) -> Vec<char> {
     let record = r#"{"id": 1204, "name": "a \"quoted\" name", "scores": [1.5, -2e3, null], "open": true},"#;
     format!("[{}{{}}]", record.repeat(length / record.len())).chars().collect()
@@ -46,8 +55,13 @@ fn saturated(rules: usize) -> Grammar<char> {
 }
 
 fn parsing(criterion: &mut Criterion) {
-    for (name, text, input) in [("json", JSON, document as fn(usize) -> Vec<char>), ("ambiguous", PROGRAMS, program)] {
-        let (mut group, mut parser) = (criterion.benchmark_group(name), grammar(text).parser());
+    let cases = [
+        ("json", grammar(JSON), document as fn(usize) -> Vec<char>),
+        ("learned-json", learned_json(), document),
+        ("ambiguous", grammar(PROGRAMS), program),
+    ];
+    for (name, grammar, input) in cases {
+        let (mut group, mut parser) = (criterion.benchmark_group(name), grammar.parser());
         for length in [10_000, 100_000] {
             let word = input(length);
             assert!(parser.accepts(&word));

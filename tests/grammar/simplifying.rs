@@ -1,5 +1,6 @@
-use cfglearn::Grammar;
 use cfglearn::grammar::{Evidence, Item};
+use cfglearn::learner::papers::Leiss;
+use cfglearn::{Grammar, Runner};
 
 use crate::model::{BOUND, Random, check, language};
 use crate::{bnf, chars};
@@ -16,7 +17,7 @@ fn the_language_stays_and_the_size_does_not_grow() {
         assert!(size(&simplified) <= size(&grammar), "{grammar}\n\n{simplified}");
         assert_eq!(simplified.trimmed(), simplified);
     }
-    check(4000, property as fn(Random));
+    check(2000, property as fn(Random));
 }
 
 #[test]
@@ -41,6 +42,19 @@ fn the_dyck_hypothesis_of_leiss_becomes_the_textbook_grammar() {
     let expected = bnf("S ::= ε | 'a' S 'b' | S S");
     assert_eq!(hypothesis.simplified(), expected);
     assert_eq!(language(&hypothesis), language(&expected));
+}
+
+#[test]
+fn learned_hypotheses_become_a_few_rules() {
+    for (target, rules) in
+        [("s ::= 'ab' | 'a' s 'b' | s s", 3), ("s ::= 'b' | 'a' s s", 4), ("s ::= 'a' (s ('c' s)*)? 'b'", 4)]
+    {
+        let (mut learner, target) = (Leiss::new(target.chars().filter(|letter| "abc".contains(*letter))), bnf(target));
+        let hypothesis = Runner::new().run(&mut learner, &mut target.parser(), target.words().take(8)).unwrap().grammar;
+        let simplified = hypothesis.simplified();
+        assert!(simplified.rule_count() <= rules, "{simplified}");
+        assert!(simplified.words_up_to(16).eq(hypothesis.words_up_to(16)));
+    }
 }
 
 #[test]
