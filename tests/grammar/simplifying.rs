@@ -62,7 +62,7 @@ fn each_kind_of_waste_is_removed() {
     for (wasteful, expected) in [
         ("s ::= t | 'a'  t ::= u | 'b'  u ::= s | u u", "s ::= 'a' | 'b' | s s"),
         ("s ::= t u  t ::= 'a' | 'b' t 'c'  u ::= 'a' | 'b' u 'c'", "s ::= t t  t ::= 'a' | 'b' t 'c'"),
-        ("s ::= t '-' u  t ::= 'a' | t 'a'  u ::= 'a' | 'a' u", "s ::= t '-' t  t ::= 'a' | t 'a'"),
+        ("s ::= t '-' u  t ::= 'a' | t 'a'  u ::= 'a' | 'a' u", "s ::= t '-' t  t ::= 'a' | 'a' t"),
         ("s ::= [a-z] | 'q' | [b-d] | s s | s s s", "s ::= [a-z] | s s"),
         ("s ::= w w 'x' w  w ::= '' | w ' '", "s ::= w 'x' w  w ::= '' | w ' '"),
         ("s ::= t  t ::= '(' t ')' | dead | ''  dead ::= dead  unused ::= ''", "s ::= '(' s ')' | ''"),

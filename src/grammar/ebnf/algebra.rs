@@ -42,20 +42,20 @@ impl Term {
 }
 
 pub(super) fn optional(term: Term) -> Term {
-    match term {
-        Plus(inner) => Star(inner),
-        Star(_) | Optional(_) => term,
-        _ if term == Term::EMPTY => term,
-        _ => Optional(Box::new(term)),
-    }
+    with_operator(term, Optional)
 }
 
 pub(super) fn plus(term: Term) -> Term {
-    match term {
-        Optional(inner) => Star(inner),
-        Star(_) | Plus(_) => term,
+    with_operator(term, Plus)
+}
+
+/// Twice the same operator is once, and two different ones make a star.
+fn with_operator(term: Term, operator: fn(Box<Term>) -> Term) -> Term {
+    match &term {
+        Optional(inner) | Plus(inner) if operator(inner.clone()) == term => term,
+        Optional(inner) | Plus(inner) | Star(inner) => Star(inner.clone()),
         _ if term == Term::EMPTY => term,
-        _ => Plus(Box::new(term)),
+        _ => operator(Box::new(term)),
     }
 }
 

@@ -22,10 +22,8 @@ pub(super) struct Item {
 /// The first way in which an item was reached.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Step {
-    pub(super) state: u32,
-    pub(super) call: u32,
-    /// The step before the last atom.
-    pub(super) previous: u32,
+    /// The item, with the step before its last atom.
+    pub(super) item: Item,
     /// The step that completed the last atom, or a tail call of it. None for a terminal or an empty word.
     pub(super) child: u32,
 }
@@ -162,7 +160,7 @@ impl Chart {
         if !self.records {
             return item;
         }
-        self.steps.push(Step { state: item.state, call: item.call, previous: item.step, child });
+        self.steps.push(Step { item, child });
         Item { step: self.steps.len() as u32 - 1, ..item }
     }
 

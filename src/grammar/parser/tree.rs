@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::automaton::Automaton;
-use super::chart::{Chart, NONE, Step};
+use super::chart::{Chart, Item, NONE, Step};
 use crate::Symbol;
 use crate::grammar::NonterminalId;
 use crate::grammar::flat::Atom;
@@ -158,17 +158,17 @@ pub(super) fn entries(automaton: &Automaton, chart: &mut Chart, length: u32) -> 
         }
         ancestors.push(entries.len() as u32);
         let body = match chart.steps.get(step as usize) {
-            Some(last) => automaton.states[last.state as usize].body,
+            Some(last) => automaton.states[last.item.state as usize].body,
             None => automaton.empty_bodies[root as usize],
         };
         let mut end = span.end;
         let nonterminal = automaton.nonterminals[root as usize];
         entries.push(Entry { nonterminal, body: body.unwrap_or_default(), span, depth, after: NONE });
-        while let Some(&Step { state, previous, child, .. }) = chart.steps.get(step as usize) {
+        while let Some(&Step { item: Item { state, step: previous, .. }, child }) = chart.steps.get(step as usize) {
             if let Some(Atom::Nonterminal(root)) = automaton.states[state as usize].last {
                 let child = if step < recorded { with_tail_calls(chart, child) } else { child };
                 let start =
-                    chart.steps.get(child as usize).map_or(end, |last| chart.calls[last.call as usize].position);
+                    chart.steps.get(child as usize).map_or(end, |last| chart.calls[last.item.call as usize].position);
                 open.push((root, child, start..end, depth + 1));
                 end = start;
             } else {
@@ -185,13 +185,12 @@ pub(super) fn entries(automaton: &Automaton, chart: &mut Chart, length: u32) -> 
 
 /// Adds the steps that were cut short above a completing step, and returns the uppermost.
 fn with_tail_calls(chart: &mut Chart, mut step: u32) -> u32 {
-    while let Some(&Step { call, .. }) = chart.steps.get(step as usize) {
+    while let Some(&Step { item: Item { call, .. }, .. }) = chart.steps.get(step as usize) {
         let below = chart.calls[call as usize];
         if below.top == call {
             break;
         }
-        let waiter = chart.waiters[below.waiter as usize].item;
-        chart.steps.push(Step { state: waiter.state, call: waiter.call, previous: waiter.step, child: step });
+        chart.steps.push(Step { item: chart.waiters[below.waiter as usize].item, child: step });
         step = chart.steps.len() as u32 - 1;
     }
     step
