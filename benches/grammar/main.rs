@@ -1,7 +1,5 @@
 //! Parsing, sampling, enumeration and simplification, each at two sizes a factor of ten apart.
 
-#![expect(missing_docs, reason = "criterion's macro makes a public function")]
-
 use std::hint::black_box;
 
 use cfglearn::Grammar;

@@ -98,12 +98,15 @@ impl Automaton {
     }
 }
 
-/// The nonterminal of each root, and each rule to follow as its root, its number, and a new last atom if it has one.
+/// A root, the number of a rule, and a new last atom for that rule if it has one.
+type RootedRule = (u32, u32, Option<Atom>);
+
+/// The nonterminal of each root, and the rules to follow.
 ///
 /// Rules such as `E -> E + E` and `S -> S S` give a word cubically many partial parses. Any tree `γ (E β)` can be
 /// turned into `(γ E) β`, so the last `E` of a rule for `E` needs no left-recursive rule. It gets a root of its own,
 /// without those.
-fn with_operands(flat: &Flat) -> (Vec<u32>, Vec<(u32, u32, Option<Atom>)>) {
+fn with_operands(flat: &Flat) -> (Vec<u32>, Vec<RootedRule>) {
     let mut nonterminals: Vec<u32> = flat.nonterminals().collect();
     let mut rules = Vec::with_capacity(flat.rules.len());
     for head in flat.nonterminals() {

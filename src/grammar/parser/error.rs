@@ -26,8 +26,8 @@ pub struct ParseError<T> {
 }
 
 impl<T: Symbol> ParseError<T> {
-    pub(super) fn new(word: &Vec<T>, position: usize, expected: Vec<Item<T>>, could_end: bool) -> Self {
-        let line_and_column = (word as &dyn Any).downcast_ref::<Vec<char>>().map(|text| {
+    pub(super) fn new(word: Vec<T>, position: usize, expected: Vec<Item<T>>, could_end: bool) -> Self {
+        let line_and_column = (&word as &dyn Any).downcast_ref::<Vec<char>>().map(|text| {
             let lines = text[..position].split(|&character| character == '\n');
             lines.fold((0, 1), |(line, _), characters| (line + 1, characters.len() + 1))
         });

@@ -96,7 +96,7 @@ impl<T: Symbol> Parser<T> {
         let terminals: std::collections::BTreeSet<_> = terminals.collect();
         let expected = terminals.into_iter().map(|codes| self.alphabet.item(codes)).collect();
         let could_end = self.chart.accepted.is_some() || position == 0 && automaton.empty_bodies[0].is_some();
-        Err(ParseError::new(&word, position, expected, could_end))
+        Err(ParseError::new(word, position, expected, could_end))
     }
 
     fn run(&mut self, root: u32, word: &[T], records: bool) -> Result<(), usize> {
