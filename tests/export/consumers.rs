@@ -13,12 +13,17 @@ use serde::Deserialize;
 
 use crate::grammars;
 
-const GENERATED: usize = 100;
-
 struct Case {
     name: String,
     grammar: Grammar<char>,
     texts: Vec<String>,
+}
+
+impl Case {
+    /// Enough to meet most rules.
+    fn draws(&self) -> usize {
+        (5 * self.grammar.rule_count()).clamp(50, 2_000)
+    }
 }
 
 static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
@@ -33,6 +38,8 @@ static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         ("badly named", grammars::badly_named()),
         ("tangled", grammars::tangled()),
         ("unicode", grammars::unicode()),
+        ("learned JSON", grammars::learned_json()),
+        ("learned brackets", grammars::learned_brackets()),
     ];
     built_in.map(case).into()
 });
@@ -40,6 +47,7 @@ static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
 /// A short sentence through each rule, and each of those with a character dropped, doubled or replaced.
 fn texts(grammar: &Grammar<char>) -> Vec<String> {
     const LONGEST: usize = 40;
+    const MOST: usize = 1_000;
     let (mut sampler, mut rng) = (grammar.sampler(1), fastrand::Rng::with_seed(1));
     let mut texts = BTreeSet::from([String::new()]);
     for head in grammar.nonterminals() {
@@ -58,7 +66,8 @@ fn texts(grammar: &Grammar<char>) -> Vec<String> {
             }
         }
     }
-    texts.into_iter().collect()
+    let stride = texts.len().div_ceil(MOST);
+    texts.into_iter().step_by(stride).collect()
 }
 
 #[derive(Deserialize)]
@@ -75,7 +84,7 @@ fn consume(consumer: &str, format: Format, case: &Case) -> Outcome {
     let mut texts = tempfile::tempfile().unwrap();
     texts.write_all(&serde_json::to_vec(&case.texts).unwrap()).and_then(|()| texts.rewind()).unwrap();
     let mut command = Command::new(Path::new(&tools).join("venv/bin/python"));
-    command.arg("tests/export/consumers/consume.py").arg(consumer).arg(&file).arg(GENERATED.to_string());
+    command.arg("tests/export/consumers/consume.py").arg(consumer).arg(&file).arg(case.draws().to_string());
     let output = command.stdin(texts).stderr(Stdio::inherit()).output().unwrap();
     assert!(output.status.success(), "{consumer} failed on {}", case.name);
     serde_json::from_slice(&output.stdout).unwrap()
@@ -96,7 +105,7 @@ fn check(consumer: &str, format: Format) {
             println!("{label}: agrees on {sentences} sentences and {} near misses", accepted.len() - sentences);
         }
         if let Some(generated) = generated {
-            assert_eq!(generated.len(), GENERATED);
+            assert_eq!(generated.len(), case.draws());
             let wrong: Vec<_> = generated.iter().filter(|text| !ours(text)).collect();
             assert!(wrong.is_empty(), "{label}: these are not in the language: {wrong:?}");
             println!("{label}: generates {} distinct sentences", BTreeSet::from_iter(generated).len());

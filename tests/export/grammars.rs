@@ -1,7 +1,11 @@
 //! Grammars that are hard to export.
 
-use cfglearn::Grammar;
+use std::fs;
+
 use cfglearn::grammar::{Class, Item};
+use cfglearn::learner::papers::Leiss;
+use cfglearn::text::learn_text;
+use cfglearn::{Grammar, Runner};
 
 /// Every character up to U+00FF, those at the edges of Unicode, and text that looks like each format's own syntax.
 pub fn awkward() -> Grammar<char> {
@@ -98,4 +102,18 @@ pub fn tangled() -> Grammar<char> {
 /// A string with any character of Unicode in it.
 pub fn unicode() -> Grammar<char> {
     Grammar::from_bnf(r#"string ::= "'" ([^'\\] | "\\" [^\n])* "'""#).unwrap()
+}
+
+/// What the text learner makes of everyday JSON files.
+pub fn learned_json() -> Grammar<char> {
+    let files = fs::read_dir("benches/real/json/examples").unwrap();
+    let mut examples: Vec<_> = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    examples.sort();
+    learn_text(examples, |text| serde_json::from_str::<serde_json::Value>(text).is_ok()).unwrap().grammar
+}
+
+/// What a lattice learner makes of balanced brackets: ambiguous, and full of empty and unit rules.
+pub fn learned_brackets() -> Grammar<char> {
+    let target = Grammar::from_bnf(r#"s ::= "" | "(" s ")" s"#).unwrap();
+    Runner::new().run(&mut Leiss::new(['(', ')']), &mut target.parser(), target.words().take(4)).unwrap().grammar
 }
