@@ -35,10 +35,9 @@ pub(super) fn draw(expression: &Expression, names: &[String]) -> String {
 fn track(expression: &Expression, names: &[String]) -> Track {
     let repeated = |inner| Repeat::new(track(inner, names), Empty);
     match expression {
-        Expression::Terminal(text) => Box::new(Terminal::new(visible(text, LONGEST_LABEL))),
+        Expression::Terminal(text) => Box::new(Terminal::new(label(text))),
         Expression::Nonterminal(id) => {
-            let label = NonTerminal::new(visible(&names[id.index()], LONGEST_LABEL));
-            Box::new(Link::new(label, format!("#{}", anchor(*id))))
+            Box::new(Link::new(NonTerminal::new(label(&names[id.index()])), format!("#{}", anchor(*id))))
         }
         Expression::Sequence(parts) => sequence(parts, names),
         Expression::Choice(parts) => choice(parts, names),
@@ -46,6 +45,11 @@ fn track(expression: &Expression, names: &[String]) -> Track {
         Expression::Star(inner) => Box::new(Optional::new(repeated(inner))),
         Expression::Plus(inner) => Box::new(repeated(inner)),
     }
+}
+
+/// A browser would show a row of ordinary spaces as one.
+fn label(text: &str) -> String {
+    visible(text, LONGEST_LABEL).replace(' ', "\u{A0}")
 }
 
 fn choice(parts: &[Expression], names: &[String]) -> Track {

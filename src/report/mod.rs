@@ -118,18 +118,18 @@ impl<'a> Page<'a> {
 
     fn samples(&self) -> String {
         const SHOWN: usize = 20;
-        const DRAWN: usize = 200;
-        let mut samples = BTreeSet::new();
-        for word in self.report.grammar.sampler(0).take(DRAWN) {
-            if samples.len() < SHOWN {
-                samples.insert((word.len(), word));
-            }
-        }
-        if samples.is_empty() {
+        const DRAWN: usize = 500;
+        let drawn: BTreeSet<_> = self.report.grammar.sampler(0).take(DRAWN).map(|word| (word.len(), word)).collect();
+        let by_length: Vec<_> = drawn.into_iter().map(|(_, word)| word).collect();
+        if by_length.is_empty() {
             return note("The grammar gives no sentence.");
         }
-        note("Drawn at random from the grammar, and not checked with the oracle.")
-            + &list("words", samples.iter().map(|(_, word)| Word(word)))
+        let oddities = |word: &&Vec<char>| word.iter().filter(|character| !character.is_ascii_graphic()).count();
+        let groups = by_length.chunks(by_length.len().div_ceil(SHOWN));
+        let samples: Vec<_> = groups.filter_map(|group| group.iter().min_by_key(oddities).cloned()).collect();
+        note(format!(
+            "The most legible, for their length, of {DRAWN} random sentences. The oracle has not checked them."
+        )) + &words(&samples)
     }
 
     /// Everything that is known to have gone wrong, by kind.

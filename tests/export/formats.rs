@@ -17,6 +17,7 @@ fn each_format_writes_a_small_grammar_as_a_person_would() {
     let grammar = bnf(r#"list ::= "[" items "]"
                          items ::= "" | items [0-1] list"#);
     let expected = [
+        (Format::Gbnf, "root ::= list\nlist ::= \"[\" items \"]\"\nitems ::= \"\" | [0-1] list items\n"),
         (Format::Lark, "start: list\nlist: \"[\" items \"]\"\nitems:  | items /[0-1]/ list\n"),
         (
             Format::Fandango,

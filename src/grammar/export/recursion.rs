@@ -60,6 +60,7 @@ impl Grammar<char> {
     /// Linear growth, plus O(n p) short rules for a group with p pairs "`A` begins with `B`" and n members that are
     /// used in other places than those.
     pub(super) fn without_left_recursion(mut self) -> Result<Self, ExportError> {
+        self.turn_repetitions();
         self.expose(Recursion::Left);
         let group_of = self.recursive_groups(Recursion::Left);
         let mut entries: HashSet<_> = HashSet::from([self.start()]);
@@ -106,6 +107,16 @@ impl Grammar<char> {
             recursive.then(|| *firsts.entry(own).or_insert(id))
         };
         self.nonterminals().map(group).collect()
+    }
+
+    /// `A ::= "" | A x` becomes `A ::= "" | x A`. This commonest left recursion needs no further nonterminals.
+    fn turn_repetitions(&mut self) {
+        for head in self.nonterminals() {
+            let bodies = &mut self.nonterminals[head.index()].bodies;
+            if bodies.iter().filter_map(|body| body.first()).all(|first| *first == Item::Nonterminal(head)) {
+                bodies.iter_mut().filter(|body| !body.is_empty()).for_each(|body| body.rotate_left(1));
+            }
+        }
     }
 
     /// Leaves this kind of recursion no empty word to hide behind. Afterwards there is no cycle, no recursive
