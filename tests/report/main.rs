@@ -115,11 +115,11 @@ fn a_lattice_is_drawn_up_to_the_cap() {
         assert!(text(section(&page, "lattice")).contains(&format!("{} concepts", concepts.len())));
         (concepts.len(), elements(section(&page, "lattice"), "rect").count())
     };
-    for small in ["", "aba", "abaaba"] {
+    for small in ["", "ab", "aba"] {
         let (concepts, drawn) = boxes(small);
         assert_eq!(drawn, concepts);
     }
-    assert!(matches!(boxes("abcdedcba"), (65.., 0)));
+    assert!(matches!(boxes("abaaba"), (65.., 0)));
 }
 
 #[test]
