@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use fastrand::Rng;
 use hashbrown::{HashMap, HashSet};
 
-use super::knowledge::{Answers, Brackets, Counts, Neighbours, Odds};
+use super::knowledge::{Answers, Brackets, Counts, Habits, Neighbours, Odds};
 use super::session::{Judge, Session};
 use super::working::{Chart, Model, Rules, Sym};
 use super::{Token, knob};
@@ -23,12 +23,13 @@ pub(crate) struct Engine {
     pub(super) examples: Vec<Vec<Token>>,
     /// The reduced examples that the grammar was widened for.
     pub(super) lessons: Vec<Vec<Token>>,
+    /// Lessons that a repair has undone, the earliest last.
+    lost: Vec<Vec<Token>>,
     /// Rejected sentences of the grammar that wait for a repair.
     pub(super) faults: Vec<Vec<Token>>,
     pub(super) answers: Answers,
     pub(super) neighbours: Neighbours,
-    /// The neighbours in the examples and in confirmed sentences of the grammar. A lenient parser accepts much else.
-    pub(super) natural: Neighbours,
+    pub(super) habits: Habits,
     pub(super) brackets: Brackets,
     pub(super) counts: Counts,
     pub(super) reduction_odds: Odds,
@@ -44,6 +45,8 @@ pub(crate) struct Engine {
     pub(super) longest_sample: usize,
     /// The example that is being covered.
     pub(super) progress: usize,
+    /// By rule key, the order in which the rules first appeared.
+    pub(super) born: HashMap<u64, usize>,
     pub(super) repairs: usize,
     /// How many guesses were right.
     pub(super) guessed: usize,
@@ -62,10 +65,11 @@ impl Engine {
             examples: Vec::new(),
             lessons: Vec::new(),
 
+            lost: Vec::new(),
             faults: Vec::new(),
             answers: Answers::default(),
             neighbours: Neighbours::default(),
-            natural: Neighbours::default(),
+            habits: Habits::default(),
             brackets: Brackets::default(),
             counts: Counts::default(),
             reduction_odds: Odds::default(),
@@ -76,6 +80,7 @@ impl Engine {
 
             longest_sample: LONGEST_SAMPLE,
             progress: 0,
+            born: HashMap::new(),
             repairs: 0,
             guessed: 0,
             unpolished: 0,
@@ -91,7 +96,6 @@ impl Engine {
     /// Takes further examples, which it trusts and keeps even if the judge then fails.
     pub(crate) fn learn(&mut self, examples: &[Vec<Token>], judge: &mut dyn Judge) -> Result<()> {
         for example in examples {
-            self.natural.note(example);
             if self.answers.get(example) != Some(Answer::Yes) {
                 self.answers.trust(example);
                 self.note(example);
@@ -102,6 +106,7 @@ impl Engine {
         self.examples.dedup();
         self.brackets = Brackets::of(self.examples.iter().map(Vec::as_slice));
         self.answers.accepted.iter().for_each(|judged| self.brackets.note(&judged.word));
+        self.habits = Habits::of(&self.examples, &self.brackets);
         Session { engine: self, judge }.run()
     }
 
@@ -114,6 +119,10 @@ impl Engine {
 
     pub(super) fn adopt(&mut self, model: impl Into<Arc<Model>>) {
         self.model = model.into();
+        for (id, _) in self.model.all() {
+            let next = self.born.len();
+            self.born.entry(self.model.key(id)).or_insert(next);
+        }
         self.unambiguous = OnceLock::new();
         self.settled = false;
     }
@@ -136,9 +145,27 @@ impl Session<'_> {
         loop {
             let repairs = self.repairs;
             self.mend()?;
-            for index in 0..self.examples.len() {
-                self.progress = index;
-                self.cover(self.examples[index].clone())?;
+            let mut dearest = knob("EASY", 2.3);
+            let mut open: Vec<usize> = (0..self.examples.len()).collect();
+            while !open.is_empty() {
+                let lessons = self.lessons.len();
+                let mut put_off = Vec::new();
+                for index in open {
+                    self.progress = index;
+                    if put_off.len() >= knob("PUTOFF", 8.0) as usize
+                        || !self.cover(self.examples[index].clone(), dearest)? && dearest < 8.0
+                    {
+                        put_off.push(index);
+                    }
+                }
+                open = put_off;
+                dearest = if self.lessons.len() > lessons && knob("RESET", 0.0) > 0.0 {
+                    dearest
+                } else if dearest > 5.0 {
+                    f32::MAX
+                } else {
+                    dearest + knob("STEP", 1.0)
+                };
             }
             if self.settled {
                 return Ok(());
@@ -157,24 +184,32 @@ impl Session<'_> {
     }
 
     /// Widens the grammar until it derives the word, unless no short word shows what is missing.
-    pub(super) fn cover(&mut self, word: Vec<Token>) -> Result<()> {
+    pub(super) fn cover(&mut self, word: Vec<Token>, dearest: f32) -> Result<bool> {
         let mut pending = vec![word];
         loop {
             self.judge.checkpoint()?;
+            if let Some(lesson) = self.lost.pop() {
+                if !self.derives(&lesson) && self.try_to_widen(&lesson, 3, knob("RCOST", 4.0))? {
+                    self.lessons.retain(|other| *other != lesson);
+                    self.finish_lesson(lesson)?;
+                }
+                self.mend()?;
+                continue;
+            }
             let Some(word) = pending.last() else { break };
             if self.derives(word) {
                 pending.pop();
                 continue;
             }
             let lesson = self.reduce(&mut pending)?;
-            if lesson.len() > Chart::LONGEST {
-                return Ok(());
+            if lesson.len() > Chart::LONGEST || !self.lessons.is_empty() && self.hope_for(&lesson) > dearest {
+                return Ok(false);
             }
             self.judge.check_size(self.model.rules.size() + lesson.len() + 1)?;
             self.widen(&lesson)?;
             self.finish_lesson(lesson)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     pub(super) fn finish_lesson(&mut self, lesson: Vec<Token>) -> Result<()> {
@@ -211,7 +246,18 @@ impl Session<'_> {
             if knob("V", 0.0) > 0.0 {
                 eprintln!("FAULT {}", show(&fault));
             }
+            let before = self.model.clone();
             self.repair(&fault)?;
+            if knob("REQUEUE", 1.0) > 0.0 {
+                let lost: Vec<_> = self
+                    .lessons
+                    .iter()
+                    .rev()
+                    .filter(|word| !self.model.accepts(word) && before.accepts(word))
+                    .cloned()
+                    .collect();
+                self.lost.extend(lost);
+            }
             self.faults.pop();
             self.unpolished += 1;
         }

@@ -41,6 +41,14 @@ impl Brackets {
         });
     }
 
+    pub fn opens(&self, token: Token) -> bool {
+        self.pairs.iter().any(|pair| pair.0 == token)
+    }
+
+    pub fn closes(&self, token: Token) -> bool {
+        self.pairs.iter().any(|pair| pair.1 == token) && !self.opens(token)
+    }
+
     /// For each gap between tokens, a number for the brackets around it. A span is balanced if its ends agree.
     pub fn groups(&self, word: impl Iterator<Item = Option<Token>>) -> Vec<u64> {
         let mut open_groups = vec![Vec::new(); self.pairs.len()];

@@ -38,6 +38,8 @@ pub enum Clue {
     Deleted,
     /// A span was replaced by a short word that it may have nothing to do with.
     Replaced,
+    /// A token was replaced by a more common one.
+    Swapped,
     /// A span was moved to the shortest context of a nonterminal.
     Lifted,
     /// The nonterminal of a lift or replacement is not known to fit between the span's neighbours.
@@ -70,7 +72,7 @@ impl Clue {
             Self::Guessed(Guess::Member) => -1.5,
             Self::Collapsed => 3.0,
             Self::Deleted | Self::Lifted => 1.5,
-            Self::Replaced => 0.5,
+            Self::Replaced | Self::Swapped => 0.5,
             Self::Guessed(_) => 1.0,
             Self::OutOfPlace | Self::Miscounted | Self::NewlyWrong => -1.0,
             Self::Unbalanced => -4.0,

@@ -61,10 +61,7 @@ impl Session<'_> {
             samples.take(count).map(|suspect| (suspect.derivation, suspect.word)).unzip();
         match self.first_rejected(&words)? {
             Some(index) => self.report(&model, derivations.swap_remove(index)),
-            None => {
-                words.iter().for_each(|word| self.natural.note(word));
-                Ok(())
-            }
+            None => Ok(()),
         }
     }
 

@@ -82,17 +82,19 @@ impl<'a> Cuts<'a> {
         let groups = engine.brackets.groups(word.iter().copied().map(Some));
         let mut weights = vec![0];
         word.iter().for_each(|&token| weights.push(weights[weights.len() - 1] + engine.counts.weight(&[token])));
-        let (neighbours, counts, tiny) =
-            (&engine.natural, &engine.counts, word.len() <= TINY && crate::learner::lazy::knob("TINY", 0.0) > 0.0);
+        let (neighbours, counts, habits, tiny) = (&engine.neighbours, &engine.counts, &engine.habits, false);
+        let smooth = word.len() <= crate::learner::lazy::knob("SMOOTH", 40.0) as usize;
+        let met = |left: Option<&Token>, right: Option<&Token>| {
+            if smooth { habits.may_meet(left, right) } else { habits.met(left, right) }
+        };
         let before = |gap: usize| gap.checked_sub(1).map(|at| &word[at]);
 
         let gaps = gaps(&groups, window, focus, rng);
         for (index, &start) in gaps.iter().enumerate() {
             let expected = |nt: Nt| reading.expects(start, nt);
-            let fitting = |filler: &[Token]| filler.is_empty() || neighbours.met(before(start), filler.first());
-            let fillers: Vec<usize> =
-                (0..cuts.fillers.len()).filter(|&filler| fitting(&cuts.fillers[filler])).collect();
-            let opens = |nt: Nt| neighbours.met(cuts.contexts[nt.index()].left.last(), word.get(start));
+            let fitting = |index: usize| index == 0 || met(before(start), cuts.fillers[index].first());
+            let fillers: Vec<usize> = (0..cuts.fillers.len()).filter(|&filler| fitting(filler)).collect();
+            let opens = |nt: Nt| met(cuts.contexts[nt.index()].left.last(), word.get(start));
             let hosts: Vec<Nt> = useful
                 .iter()
                 .copied()
@@ -116,16 +118,24 @@ impl<'a> Cuts<'a> {
                     cuts.all.push(Cut { span: start..end, edit, length, clues });
                 };
                 let collapses = collapses.get(&(start, end));
-                for &index in fillers.iter().filter(|&&filler| cuts.fillers[filler].len() < span.len()) {
+                for &index in fillers.iter().filter(|&&filler| match (&cuts.fillers[filler][..], span) {
+                    (&[common], &[token]) => {
+                        smooth
+                            && crate::learner::lazy::knob("CANON", 1.0) > 0.0
+                            && habits.rank(common) < habits.rank(token)
+                    }
+                    (filler, _) => filler.len() < span.len(),
+                }) {
                     let filler = &cuts.fillers[index][..];
                     let collapse = collapses.is_some_and(|fillers| fillers.contains(&index));
                     let in_place = owners[index].iter().any(|&nt| expected(nt));
-                    let joins = neighbours.met(filler.last().or(before(start)), word.get(end));
+                    let joins = met(filler.last().or(before(start)), word.get(end));
                     let kind = match filler {
                         _ if collapse && joins => Clue::Collapsed,
                         [] if joins || tiny => Clue::Deleted,
                         [] => continue,
                         _ if !joins => continue,
+                        [_] if span.len() == 1 => Clue::Swapped,
                         _ if in_place || start > failure && !owners[index].is_empty() => Clue::Replaced,
                         [token] if span.len() <= SHORT && span.contains(token) => Clue::Replaced,
                         _ => continue,
@@ -146,11 +156,9 @@ impl<'a> Cuts<'a> {
                 for &nt in hosts.iter().filter(|_| end > failure || end == word.len() || tiny) {
                     let Context { left, right } = &cuts.contexts[nt.index()];
                     let length = left.len() + span.len() + right.len();
-                    if length < word.len()
-                        && (neighbours.met(span.last(), right.first()) || tiny && nt == model.start())
-                    {
+                    if length < word.len() && (met(span.last(), right.first()) || tiny && nt == model.start()) {
                         let filler = &cuts.fillers[filler_of[nt.index()]];
-                        let in_place = expected(nt) && neighbours.met(filler.last().or(before(start)), word.get(end));
+                        let in_place = expected(nt) && met(filler.last().or(before(start)), word.get(end));
                         let weight = counts.weight(left) + inside + counts.weight(right);
                         let padded;
                         let seams: &[[&[Token]; 3]] = match span.len() {

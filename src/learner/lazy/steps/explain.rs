@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 
-use crate::learner::lazy::knowledge::Brackets;
-use crate::learner::lazy::working::{Body, Chart, Ends, Model, Nt, Rule, RuleId, Rules, Sym, literal, positions};
+use crate::learner::lazy::working::{Body, Chart, Ends, Fill, Model, Nt, Rule, RuleId, Rules, Sym, literal, positions};
 use crate::learner::lazy::{Token, knob};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +22,7 @@ pub struct Explanation {
     pub place: Place,
     pub filler: Body,
     /// What the place itself adds to the grammar.
-    overhead: f32,
+    pub overhead: f32,
     /// The nonterminal that the filler becomes an alternative to.
     extends: Option<Nt>,
     /// The overhead and the cost of the new rule, if every fold of it should hold.
@@ -39,6 +38,20 @@ impl Explanation {
     pub fn cost(&self, rule: &Rule) -> f32 {
         let symbol = |sym: &Sym| sym.nt().map_or(1.0, |nt| reference_cost(nt == rule.head || Some(nt) == self.extends));
         self.overhead + rule.body.iter().map(symbol).sum::<f32>()
+    }
+
+    /// The token that a filler of one token would be a peer of.
+    pub fn peers(&self, model: &Model) -> Option<[Token; 2]> {
+        let old = match &self.place {
+            Place::Whole(nt) if !model.is_useful(*nt) => return None,
+            Place::Whole(nt) => model.word_of(&[Sym::Nt(*nt)], &mut Fill::Solid),
+            Place::Piece(id, piece) => model.word_of(&model.rule(*id).body[piece.clone()], &mut Fill::Solid),
+            Place::Above => return None,
+        };
+        match (&old[..], &self.filler[..]) {
+            (&[old], &[Sym::Token(new)]) => Some([old, new]),
+            _ => None,
+        }
     }
 
     /// The grammar with the filler in its place, and the new rule.
@@ -60,7 +73,8 @@ impl Explanation {
 }
 
 /// All explanations of a word that fits a chart, the most hopeful first.
-pub fn explain(model: &Model, brackets: &Brackets, word: &[Token]) -> Vec<Explanation> {
+pub fn explain(engine: &crate::learner::lazy::Engine, word: &[Token]) -> Vec<Explanation> {
+    let (model, brackets, habits) = (&*engine.model, &engine.brackets, &engine.habits);
     let form = literal(word);
     let chart = Chart::new(model, &form);
     let groups = brackets.groups(word.iter().copied().map(Some));
@@ -69,6 +83,7 @@ pub fn explain(model: &Model, brackets: &Brackets, word: &[Token]) -> Vec<Explan
 
     let mut found = Vec::new();
     let mut offered = HashSet::new();
+    let mut ends = hashbrown::HashMap::new();
     let mut offer = |place: Place, span: Range<usize>, depth: usize| {
         if !offered.insert((place.clone(), span.clone())) {
             return;
@@ -92,6 +107,18 @@ pub fn explain(model: &Model, brackets: &Brackets, word: &[Token]) -> Vec<Explan
                 )
             }
         };
+        // A phrase that holds an operand should not end on an operator.
+        let filler = &word[span.clone()];
+        let dangles = filler.iter().any(|token| habits.closes(Some(token))) && !habits.closes(filler.last());
+        let overhead = overhead + if dangles && place != Place::Above { knob("DANGLE", 1.5) } else { 0.0 };
+        let old = if model.is_productive(own) {
+            ends.entry(own.to_vec()).or_insert_with(|| model.word_of(own, &mut Fill::Solid).last().copied()).as_ref()
+        } else {
+            filler.last()
+        };
+        let before = word[..span.start].last();
+        let recasts = place != Place::Above && habits.closes(old.or(before)) != habits.closes(filler.last().or(before));
+        let overhead = overhead + if recasts && !dangles { knob("RECAST", 1.5) } else { 0.0 };
         let unbalanced = if groups[span.start] == groups[span.end] { 0.0 } else { knob("UNBAL", 2.0) };
         let overhead = overhead + unbalanced + knob("SPAN", 0.01) * span.len() as f32
             - knob("DEPTH", 0.001) * depth as f32
@@ -165,4 +192,11 @@ fn cheapest_cover(chart: &Chart<'_>, derived: &[Ends], own: &[Sym], span: Range<
         }
     }
     costs[span.len()]
+}
+
+impl crate::learner::lazy::Engine {
+    /// The least that it may cost to learn a word that fits a chart.
+    pub(in crate::learner::lazy) fn hope_for(&self, word: &[Token]) -> f32 {
+        explain(self, word).first().map_or(0.0, |best| best.hope)
+    }
 }

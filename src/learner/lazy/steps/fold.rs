@@ -61,6 +61,7 @@ impl Session<'_> {
             let key = |fold: &Fold| model.rules.key(&folded(fold));
             let mut folds = folds(&model, &rule);
             folds.retain(|fold| self.failed.get(&key(fold)).is_none_or(|(_, repairs)| *repairs != self.repairs));
+            folds.retain(|fold| self.is_natural(&model, &rule, fold));
             // The longest span comes last, and for each span the most general nonterminal.
             folds.sort_by_cached_key(|fold| {
                 (fold.span.len(), Reverse(fold.span.start), model.specimens(fold.nt).len(), Reverse(fold.nt))
@@ -96,6 +97,13 @@ impl Session<'_> {
                 } else {
                     continue;
                 };
+                if care == Care::Full
+                    && knob("NARROW", 1.0) > 0.0
+                    && let Some((new, narrow)) = self.narrow_fold(&model, &rule, &fold, key(&fold), &rejected)?
+                {
+                    (model, rule) = (Arc::new(new), narrow);
+                    continue 'rule;
+                }
                 if care == Care::Full {
                     let entry = (rejected, self.repairs);
                     self.failed.extend(failed.iter().map(|fold| (key(fold), entry.clone())));
@@ -104,6 +112,95 @@ impl Session<'_> {
             break;
         }
         Ok((model, rule))
+    }
+
+    /// The fold with a version of the nonterminal that lacks the one rule which the place does not take.
+    fn narrow_fold(
+        &mut self,
+        model: &Model,
+        rule: &Rule,
+        fold: &Fold,
+        key: u64,
+        rejected: &[Token],
+    ) -> Result<Option<(Model, Rule)>> {
+        let specimens = model.specimens(fold.nt);
+        if specimens.len() < knob("NSPEC", 5.0) as usize || self.failed.contains_key(&key) || !self.faults.is_empty() {
+            return Ok(None);
+        }
+        // Most of what the nonterminal would add must fit.
+        let context = model.context_in(rule, fold.span.clone(), &mut Fill::Least);
+        let mut words: Vec<_> =
+            specimens.iter().take(40).map(|filler| context.wrap(filler)).filter(|word| !model.accepts(word)).collect();
+        let is_rejected = |word: &Vec<Token>| {
+            self.answers.get(word).map_or_else(|| self.neighbours.is_hopeless(word), |answer| answer == Answer::No)
+        };
+        if words.len() < knob("NNEW", 3.0) as usize || words.iter().filter(|word| is_rejected(word)).count() > 1 {
+            return Ok(None);
+        }
+        words.retain(|word| !is_rejected(word));
+        self.rng.fork().shuffle(&mut words);
+        words.truncate(3);
+        self.judge.begin("narrow");
+        if self.first_rejected(&words)?.is_some() {
+            return Ok(None);
+        }
+        let folded = rule.replaced(fold.span.clone(), &[Sym::Nt(fold.nt)]);
+        let (Some(host), Some(wide)) = (model.find(rule), with_rule_replaced(model, rule, &folded)) else {
+            return Ok(None);
+        };
+        let mut suspects = wide.derivation(rejected).unwrap_or_default();
+        suspects.sort();
+        suspects.dedup();
+        let mut best: Option<(Model, Rule)> = None;
+        for banned in suspects.into_iter().filter(|&id| id != host) {
+            let Some((rules, narrow)) =
+                super::narrow::narrowed(model, &self.brackets, host, fold.span.clone(), fold.nt, banned)
+            else {
+                continue;
+            };
+            let new = Model::new(rules);
+            let keeps = |new: &Model| {
+                new.derives_form(rule.head, &literal(&model.word_of(&rule.body, &mut Fill::Solid)))
+                    && words.iter().all(|word| new.accepts(word))
+            };
+            if !new.accepts(rejected)
+                && keeps(&new)
+                && self.lessons.iter().all(|word| new.accepts(word) || !model.accepts(word))
+                && best.as_ref().is_none_or(|(best, _)| new.rules.size() < best.rules.size())
+            {
+                best = Some((new, narrow));
+            }
+        }
+        let Some((new, narrow)) = best else { return Ok(None) };
+        let tidy =
+            |rules: &crate::learner::lazy::working::Rules| rules.list.iter().all(|rule| new.is_productive(&rule.body));
+        if !tidy(&new.rules)
+            || self.answers.refutation(model, &new, &narrow).is_some()
+            || self.verify(model, &new, &narrow)?.is_some()
+        {
+            return Ok(None);
+        }
+        if knob("V", 0.0) > 0.0 {
+            eprintln!(
+                "NARROW N{} in {} for {}",
+                fold.nt.0,
+                super::super::engine::show_form(&rule.body),
+                super::super::engine::show(rejected)
+            );
+        }
+        Ok(Some((new, narrow)))
+    }
+
+    /// A fold may make a piece optional only if the examples suggest it. Otherwise that is left to the guesses.
+    fn is_natural(&self, model: &Model, rule: &Rule, fold: &Fold) -> bool {
+        if !model.is_nullable(Sym::Nt(fold.nt))
+            || model.least_length(&rule.body[fold.span.clone()]) == 0
+            || knob("NATURAL", 1.0) == 0.0
+        {
+            return true;
+        }
+        let context = model.context_in(rule, fold.span.clone(), &mut Fill::Solid);
+        self.habits.may_meet(context.left.last(), context.right.first())
     }
 
     /// What refuted the fold before the last repair, if it still does.

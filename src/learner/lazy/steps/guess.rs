@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::variations::{Variation, variations};
-use crate::learner::lazy::knob;
 use crate::learner::lazy::session::Session;
+use crate::learner::lazy::{Token, knob};
 use crate::{Answer, Result};
 
 impl Session<'_> {
@@ -33,8 +33,9 @@ impl Session<'_> {
                 .filter(|next| odds.chance(&next.clues) >= least_chance && !model.accepts(&next.word));
             let answer = self.ask_before(word, upcoming.map(|next| next.word.clone()))?;
             // An accepted guess that fits no simple rule is an accident of the parser, and more like it are not wanted.
-            let right =
-                answer == Answer::Yes && self.try_to_widen(word, knob("GATT", 2.0) as usize, knob("GCOST", 3.0))?;
+            let right = answer == Answer::Yes
+                && !self.is_accident(word)?
+                && self.try_to_widen(word, knob("GATT", 2.0) as usize, knob("GCOST", 3.0))?;
             if answer != Answer::Unknown {
                 self.guess_odds.update(clues, right);
             }
@@ -48,5 +49,21 @@ impl Session<'_> {
             self.mend()?;
         }
         Ok(self.guessed > before)
+    }
+
+    /// Whether a token in an unusual place may have been taken for a name, as a lenient parser does with keywords.
+    fn is_accident(&mut self, word: &[Token]) -> Result<bool> {
+        let Some(name) = self.habits.operand() else { return Ok(false) };
+        for (at, token) in word.iter().enumerate() {
+            let usual = self.habits.may_meet(word[..at].last(), Some(token))
+                && self.habits.may_meet(Some(token), word.get(at + 1));
+            if !usual
+                && !self.habits.is_operand(*token)
+                && self.ask(&[&word[..at], &[name], &word[at + 1..]].concat())? == Answer::Yes
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

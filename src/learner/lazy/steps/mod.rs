@@ -5,6 +5,7 @@ mod cuts;
 mod explain;
 mod fold;
 mod guess;
+mod narrow;
 mod prune;
 mod reduce;
 mod repair;

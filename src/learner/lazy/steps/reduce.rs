@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use hashbrown::HashSet;
 
 use super::cuts::{Cuts, SHORT};
-use super::explain::explain;
+
 use crate::learner::lazy::knowledge::{Clue, Clues, Odds};
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::Model;
@@ -32,13 +32,7 @@ impl Session<'_> {
                 }
                 None if word.len() > SHORT && round < ROUNDS_ON_A_LONG_WORD => round += 1,
                 // A word that takes many new tokens to explain is likely to show more than one thing.
-                None if round == 0
-                    && explain(&self.model, &self.brackets, &word)
-                        .first()
-                        .is_some_and(|best| best.hope > knob("HARD", 3.0)) =>
-                {
-                    round = knob("HARDER", 10.0) as usize
-                }
+                None if round == 0 && self.hope_for(&word) > knob("HARD", 3.0) => round = knob("HARDER", 10.0) as usize,
                 None => return Ok(word),
             }
         }
@@ -106,7 +100,7 @@ impl<'a> Ranked<'a> {
 
     fn enter(&mut self, index: usize, newly_wrong: bool) {
         let chance = self.chances[index][usize::from(newly_wrong)];
-        let gain = ((self.length + 1) as f32 / (self.cuts.all[index].length + 1) as f32).ln();
+        let gain = ((self.length + 1) as f32 / (self.cuts.all[index].length + 1) as f32).ln() + 0.05;
         if chance >= self.least_chance {
             self.heap.push(((chance.powf(knob("POW", 1.0)) * gain).to_bits(), std::cmp::Reverse(index), newly_wrong));
         }

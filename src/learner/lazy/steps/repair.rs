@@ -2,18 +2,19 @@
 //!
 //! An example that is lost on the way is learned again, and the rejection keeps the same fault from coming back.
 
+use super::narrow::{exposed, narrowed};
 use crate::Result;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::{Model, RuleId, Rules, Slot, Sym};
+use crate::learner::lazy::working::{Fill, Model, RuleId, Rules, Slot, Sym};
 use crate::learner::lazy::{Engine, Token, knob};
 
 /// How many accepted words weigh each repair.
 const WITNESSES: usize = 300;
 
-/// Forbids a rule where it is reached through these slots, outermost first. With no slots, everywhere.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+/// Forbids a rule below one slot, or everywhere.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Ban {
-    path: Vec<Slot>,
+    below: Option<Slot>,
     rule: RuleId,
 }
 
@@ -31,14 +32,15 @@ impl Session<'_> {
             return Ok(());
         }
         self.answers.mark_fault(fault);
+        let kin = self.kin(fault)?;
         // An ambiguous sentence has a derivation to ban after each ban.
         for round in 0.. {
             self.judge.checkpoint()?;
             let model = self.model.clone();
             let Some(derivation) = model.derivation(fault) else { break };
-            let mut bans = bans(&model, &derivation);
-            bans.retain(|ban| round < 4 || ban.path.is_empty());
-            let Some(ban) = self.mildest(&model, bans, fault) else { break };
+            let mut bans = self.bans(&model, &derivation);
+            bans.retain(|ban| round < 4 && knob("PATHS", 1.0) > 0.0 || ban.below.is_none());
+            let Some((ban, rules)) = self.mildest(&model, bans, &kin) else { break };
             if knob("V", 0.0) > 0.0 {
                 let show = |id| {
                     let r = model.rule(id);
@@ -47,31 +49,61 @@ impl Session<'_> {
                 eprintln!(
                     "   ban {} under {:?}",
                     show(ban.rule),
-                    ban.path.iter().map(|s| format!("{} @{}", show(s.rule), s.position)).collect::<Vec<_>>()
+                    ban.below.iter().map(|s| format!("{} @{}", show(s.rule), s.position)).collect::<Vec<_>>()
                 );
             }
-            self.adopt(apply(&model, &ban).tidy());
+            self.adopt(rules.tidy_deeply(|_| ban.below.is_some()));
             self.repairs += usize::from(round == 0);
         }
         Ok(())
     }
 
-    fn mildest(&self, model: &Model, bans: Vec<Ban>, fault: &[Token]) -> Option<Ban> {
+    /// The fault, and like sentences that are rejected too. A ban that spares those has missed the cause.
+    fn kin(&mut self, fault: &[Token]) -> Result<Vec<Vec<Token>>> {
+        self.judge.begin("repair");
+        let (model, mut rng) = (self.model.clone(), self.rng.fork());
+        let mut kin = vec![fault.to_vec()];
+        let Some(derivation) = model.derivation(fault) else { return Ok(kin) };
+        // One node at a time gets another rule, the lowest nodes first.
+        let mut nodes: Vec<_> = (0..derivation.len()).map(|node| model.subtree(&derivation, node)).collect();
+        nodes.sort_by_key(|subtree| subtree.len());
+        let mut variants = Vec::new();
+        for subtree in nodes {
+            let old = derivation[subtree.start];
+            let others: Vec<_> = model.rules_of(model.rule(old).head).iter().filter(|&&id| id != old).collect();
+            let Some(&other) = rng.choice(others) else { continue };
+            let mut variant = derivation[..subtree.start].to_vec();
+            model.grow_rule(other, &mut Fill::Solid, &mut variant);
+            variant.extend(&derivation[subtree.end..]);
+            variants.push(model.spell(&variant));
+        }
+        variants.truncate(knob("KIN", 8.0) as usize);
+        for (index, word) in variants.iter().enumerate() {
+            if self.ask_before(word, variants[index + 1..].iter().cloned())? == crate::Answer::No {
+                kin.push(word.clone());
+            }
+        }
+        Ok(kin)
+    }
+
+    fn mildest(&self, model: &Model, bans: Vec<Ban>, kin: &[Vec<Token>]) -> Option<(Ban, Rules)> {
         let lessons: Vec<_> = self.lessons.iter().filter(|word| model.accepts(word)).collect();
-        let mut best: Option<(f32, Ban)> = None;
+        let mut best: Option<(f32, Ban, Rules)> = None;
         for ban in bans {
-            let narrowed = Model::new(apply(model, &ban));
-            let hops = ban.path.iter().filter(|slot| model.rule(slot.rule).unit().is_none()).count();
-            let mut harm =
-                knob("HOP", 0.6) * (hops * hops) as f32 + 0.05 * ban.path.len() as f32 - 0.00001 * ban.rule.0 as f32;
-            harm += if narrowed.accepts(fault) { knob("STILL", 1.0) } else { 0.0 };
+            let Some(rules) = self.banned(model, ban) else { continue };
+            let narrowed = Model::new(rules);
+            let age = |id: RuleId| (1.0 + (self.born.len() - self.born.get(&model.key(id)).unwrap_or(&0)) as f32).ln();
+            let mut harm = knob("AGE", 0.5) * age(ban.rule).min(ban.below.map_or(f32::MAX, |slot| age(slot.rule)));
+            harm += knob("HOP", 1.0) * (narrowed.nonterminal_count() - model.nonterminal_count()) as f32;
+            let spared = kin.iter().filter(|word| narrowed.accepts(word)).count();
+            harm += knob("STILL", 6.0) * spared as f32 / kin.len() as f32;
             let relevant = |judged: &&crate::learner::lazy::knowledge::Judged| {
                 judged.word.len() <= 48 && judged.may_use(model.rule(ban.rule))
             };
             let others = self.answers.accepted.iter().rev().filter(relevant).take(WITNESSES);
             let witnesses =
                 lessons.iter().map(|word| (*word, 1.0)).chain(others.map(|judged| (&judged.word, knob("WIT", 0.2))));
-            let bound = best.as_ref().map_or(f32::MAX, |(harm, _)| *harm);
+            let bound = best.as_ref().map_or(f32::MAX, |(harm, ..)| *harm);
             for (word, weight) in witnesses {
                 if harm >= bound {
                     break;
@@ -79,67 +111,38 @@ impl Session<'_> {
                 harm += if !narrowed.accepts(word) && model.accepts(word) { weight } else { 0.0 };
             }
             if harm < bound {
-                best = Some((harm, ban));
+                best = Some((harm, ban, narrowed.rules));
             }
         }
-        best.map(|(_, ban)| ban)
+        best.map(|(_, ban, rules)| (ban, rules))
     }
-}
 
-/// Each rule of the derivation, under each short stretch of the path that leads to it.
-fn bans(model: &Model, derivation: &[RuleId]) -> Vec<Ban> {
-    let mut bans = Vec::new();
-    let mut open: Vec<Vec<Slot>> = vec![Vec::new()];
-    for &rule in derivation {
-        let Some(path) = open.pop() else { break };
-        let mut hops = 0;
-        for from in (0..=path.len()).rev() {
-            hops += usize::from(path.get(from).is_some_and(|slot| model.rule(slot.rule).unit().is_none()));
-            if hops > knob("HOPS", 0.0) as usize {
-                break;
+    /// Each rule of the derivation: everywhere, and below each slot that no brackets part it from.
+    fn bans(&self, model: &Model, derivation: &[RuleId]) -> Vec<Ban> {
+        let mut bans = Vec::new();
+        let mut open: Vec<Vec<Slot>> = vec![Vec::new()];
+        for &rule in derivation {
+            let Some(path) = open.pop() else { break };
+            bans.extend(path.iter().rev().take(5).copied().map(Some).chain([None]).map(|below| Ban { below, rule }));
+            let exposed = exposed(&self.brackets, model.rule(rule));
+            for child in model.rule(rule).children().rev() {
+                let above = if exposed.contains(&child) { &path[..] } else { &[] };
+                open.push([above, &[Slot { rule, position: child.0 as u32 }]].concat());
             }
-            bans.push(Ban { path: path[from..].to_vec(), rule });
         }
-        let below = |(position, _)| [&path[..], &[Slot { rule, position: position as u32 }]].concat();
-        open.extend(model.rule(rule).children().rev().map(below));
+        bans.sort();
+        bans.dedup();
+        bans.truncate(200);
+        bans
     }
-    bans.sort_by(|a, b| (a.path.len(), a).cmp(&(b.path.len(), b)));
-    bans.dedup();
-    bans.truncate(200);
-    bans
-}
 
-fn apply(model: &Model, ban: &Ban) -> Rules {
-    let mut rules = model.rules.clone();
-    let Some(outermost) = ban.path.first() else {
-        rules.list.remove(ban.rule.index());
-        return rules;
-    };
-    // From the inside out, each nonterminal on the path gets a narrower copy.
-    let mut banned = ban.rule;
-    let mut instead = None;
-    for slot in ban.path.iter().rev() {
-        let head = model.rule(banned).head;
-        let narrow = rules.fresh((model.key(banned), model.key(slot.rule), slot.position));
-        let rules_below = model.rules_of(head).iter().filter(|&&id| id != banned).map(|&id| model.rule(id).clone());
-        for rule in rules_below.chain(instead.take()) {
-            rules.add(narrow, &rule.body);
-        }
-        rules.add(head, &[Sym::Nt(narrow)]);
-        instead = Some(model.rule(slot.rule).replaced(slot.span(), &[Sym::Nt(narrow)]));
-        banned = slot.rule;
+    fn banned(&self, model: &Model, ban: Ban) -> Option<Rules> {
+        let Some(slot) = ban.below else {
+            let mut rules = model.rules.clone();
+            rules.list.remove(ban.rule.index());
+            return Some(rules);
+        };
+        let nt = model.rule(slot.rule).body[slot.position as usize].nt()?;
+        narrowed(model, &self.brackets, slot.rule, slot.span(), nt, ban.rule).map(|(rules, _)| rules)
     }
-    // Every copy of the outermost rule is narrowed, or the fault would live on in one.
-    let old = model.rule(outermost.rule);
-    if let Some(new) = instead {
-        let fresh = model.nonterminal_count();
-        for rule in rules
-            .list
-            .iter_mut()
-            .filter(|rule| rule.body == old.body && (rule.head == old.head || rule.head.index() >= fresh))
-        {
-            rule.body = new.body.clone();
-        }
-    }
-    rules
 }

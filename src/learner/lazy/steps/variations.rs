@@ -58,7 +58,7 @@ impl Variations<'_> {
         clues.add_if(true, Clue::GuessedIn(guess, self.model.rules.labels[host.index()]));
         // That a token has never stood in a class's place is the reason to try it.
         if guess != Guess::Member {
-            let seam = self.engine.natural.seam(&context.left, filler, &context.right);
+            let seam = self.engine.neighbours.seam(&context.left, filler, &context.right);
             clues.add_if(seam.length > 0, Clue::GuessedUnseen(guess, seam.length as u8));
             clues.add_runs(&seam);
         }
@@ -84,7 +84,7 @@ impl Variations<'_> {
                 self.offer(Guess::Drop, rule.head, &crowded, &[]);
             }
             self.offer(Guess::Repeat, rule.head, &context, &piece.repeat(2));
-            let neighbours = &self.engine.natural;
+            let neighbours = &self.engine.habits;
             for token in separators
                 .iter()
                 .filter(|token| neighbours.met(piece.last(), Some(token)) && neighbours.met(Some(token), piece.first()))
@@ -101,7 +101,7 @@ impl Variations<'_> {
         for span in self.pieces(rule, 0..2) {
             let guess = if span.is_empty() { Guess::Insert } else { Guess::Replace };
             let context = self.model.context_in(rule, span, &mut Fill::Least);
-            let neighbours = &self.engine.natural;
+            let neighbours = &self.engine.habits;
             let fits = |phrase: &&Vec<Token>| {
                 neighbours.met(context.left.last(), phrase.first())
                     && neighbours.met(phrase.last(), context.right.first())
@@ -156,7 +156,11 @@ impl Variations<'_> {
         let members = model.rules_of(nt).iter().filter(|&&id| matches!(model.rule(id).body[..], [Sym::Token(_)]));
         if members.count() >= SMALLEST_CLASS {
             let context = model.context(nt);
-            tokens.iter().for_each(|&token| self.offer(Guess::Member, nt, &context, &[token]));
+            let habits = &self.engine.habits;
+            let closes = habits.closes(model.word_of(&[Sym::Nt(nt)], &mut Fill::Solid).last());
+            for &token in tokens.iter().filter(|token| !closes || habits.closes(Some(token))) {
+                self.offer(Guess::Member, nt, &context, &[token]);
+            }
         }
     }
 }

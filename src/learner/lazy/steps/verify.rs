@@ -31,7 +31,7 @@ impl Session<'_> {
         }
         let Some(index) = self.first_rejected(&words)? else {
             self.passed.insert(key);
-            words.iter().for_each(|word| self.natural.note(word));
+
             return Ok(None);
         };
         let culprit = self.shrink(new, derivations[index].clone(), knob("VSHRINK", 4.0) as usize)?;

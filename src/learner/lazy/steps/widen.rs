@@ -36,7 +36,7 @@ impl Session<'_> {
     /// Says whether an explanation held, among the first few that cost no more than `dearest`.
     pub fn try_to_widen(&mut self, lesson: &[Token], attempts: usize, dearest: f32) -> Result<bool> {
         let old = self.model.clone();
-        let mut explanations = explain(&old, &self.brackets, lesson);
+        let mut explanations = explain(self, lesson);
         explanations.retain(|explanation| explanation.hope <= dearest);
         for _ in 0..attempts {
             let Some(Proposal { model, rule, .. }) = self.propose(&old, &explanations, dearest)? else { break };
@@ -82,7 +82,8 @@ impl Session<'_> {
                 continue;
             }
             let (model, rule) = self.fold(model, rule, Care::Light)?;
-            let cost = explanation.cost(&rule);
+            let cost = explanation.cost(&rule)
+                + if self.are_strangers(explanation.peers(old))? { knob("STRANGE", 1.5) } else { 0.0 };
             cheapest = cheapest.min(cost);
             proposals.extend((cost <= dearest).then_some(Proposal { model, rule, cost }));
         }
@@ -111,6 +112,27 @@ impl Session<'_> {
             }
         }
         Ok(proposals.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost)))
+    }
+
+    /// Whether the examples show two operators to be unlike, although the grammar so far cannot tell them apart.
+    fn are_strangers(&mut self, peers: Option<[Token; 2]>) -> Result<bool> {
+        let Some([old, new]) = peers.filter(|peers| peers.iter().all(|token| !self.habits.closes(Some(token)))) else {
+            return Ok(false);
+        };
+        self.judge.begin("widen");
+        for (from, to) in [(old, new), (new, old)] {
+            let swapped =
+                |example: &Vec<Token>| example.iter().map(|&token| if token == from { to } else { token }).collect();
+            let hosts = self
+                .examples
+                .iter()
+                .filter(|example| example.len() <= knob("HOSTLEN", 100.0) as usize && example.contains(&from));
+            let words: Vec<Vec<Token>> = hosts.rev().take(1).map(swapped).collect();
+            if self.first_rejected(&words)?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// A sample of the sentences that the rule adds.

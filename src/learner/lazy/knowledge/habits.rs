@@ -1,0 +1,104 @@
+//! How the examples use each token.
+//!
+//! A lenient parser accepts much that nobody means, such as a keyword for a name. So what counts as natural is taken
+//! from the examples alone, and not from the oracle's answers.
+
+use std::cmp::Reverse;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Brackets;
+use crate::learner::lazy::Token;
+
+#[derive(Clone, Debug, Default)]
+pub struct Habits {
+    /// `None` is the edge of an example.
+    pairs: HashSet<[Option<Token>; 2]>,
+    frequency: HashMap<Token, usize>,
+    closing: HashSet<Token>,
+    after_closing: HashSet<Option<Token>>,
+    opening: HashSet<Token>,
+    before_opening: HashSet<Token>,
+}
+
+impl Habits {
+    pub fn of(examples: &[Vec<Token>], brackets: &Brackets) -> Self {
+        let mut habits = Self::default();
+        let is_end = |token: Option<Token>| token.is_none_or(|token| brackets.closes(token));
+        let mut before_end: HashMap<Token, usize> = HashMap::new();
+        for example in examples {
+            let mut left = None;
+            for right in example.iter().copied().map(Some).chain([None]) {
+                habits.pairs.insert([left, right]);
+                if let Some(left) = left {
+                    *habits.frequency.entry(left).or_default() += 1;
+                    *before_end.entry(left).or_default() += usize::from(is_end(right));
+                }
+                left = right;
+            }
+        }
+        let before = |wanted: &dyn Fn(Option<Token>) -> bool| -> HashSet<Token> {
+            let tokens = habits.pairs.iter().filter(|pair| wanted(pair[1])).filter_map(|pair| pair[0]);
+            tokens.filter(|&token| !brackets.opens(token)).collect()
+        };
+        let last = before(&is_end);
+        // A terminator, such as `;`, mostly comes last, and mostly after what can come last itself.
+        let terminates = |token: Token| {
+            let lefts = before(&|right| right == Some(token));
+            2 * before_end[&token] > habits.frequency[&token]
+                && lefts.len() > 1
+                && 2 * lefts.intersection(&last).count() >= lefts.len() + 1
+        };
+        let terminators: HashSet<Token> = last.iter().copied().filter(|&token| terminates(token)).collect();
+        habits.closing = before(&|right| is_end(right) || right.is_some_and(|token| terminators.contains(&token)));
+        habits.after_closing =
+            habits.pairs.iter().filter(|pair| habits.closes(pair[0].as_ref())).map(|pair| pair[1]).collect();
+        // What opens a phrase follows several operators, and more of them than operands.
+        let mut lefts: HashMap<Token, [usize; 2]> = HashMap::new();
+        for [left, right] in habits.pairs.iter().filter_map(|pair| Some([pair[0]?, pair[1]?])) {
+            lefts.entry(right).or_default()[usize::from(habits.closing.contains(&left))] += 1;
+        }
+        habits.opening = lefts
+            .into_iter()
+            .filter(|&(_, [operators, operands])| operators >= 3 && operators > operands)
+            .map(|(token, _)| token)
+            .collect();
+        let before_opening =
+            habits.pairs.iter().filter(|pair| pair[1].is_some_and(|token| habits.opening.contains(&token)));
+        habits.before_opening =
+            before_opening.filter_map(|pair| pair[0]).filter(|token| !habits.closing.contains(token)).collect();
+        habits
+    }
+
+    /// Whether the two stand side by side in an example. `None` is its edge.
+    pub fn met(&self, left: Option<&Token>, right: Option<&Token>) -> bool {
+        self.pairs.contains(&[left.copied(), right.copied()])
+    }
+
+    /// Whether they have met, or the left can end a phrase and the right can follow one.
+    pub fn may_meet(&self, left: Option<&Token>, right: Option<&Token>) -> bool {
+        self.met(left, right)
+            || self.closes(left) && self.after_closing.contains(&right.copied())
+            || left.is_some_and(|left| self.before_opening.contains(left))
+                && right.is_some_and(|right| self.opening.contains(right))
+    }
+
+    /// Whether the token can end a phrase, like an operand and unlike an operator.
+    pub fn closes(&self, token: Option<&Token>) -> bool {
+        token.is_some_and(|token| self.closing.contains(token))
+    }
+
+    pub fn is_operand(&self, token: Token) -> bool {
+        self.closing.contains(&token) && self.opening.contains(&token)
+    }
+
+    /// The commonest token that is a phrase by itself, such as a name.
+    pub fn operand(&self) -> Option<Token> {
+        self.closing.intersection(&self.opening).copied().min_by_key(|&token| self.rank(token))
+    }
+
+    /// Puts the tokens in order, the commonest first.
+    pub fn rank(&self, token: Token) -> impl Ord + use<> {
+        (Reverse(self.frequency.get(&token).copied().unwrap_or(0)), token)
+    }
+}
