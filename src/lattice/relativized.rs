@@ -65,15 +65,7 @@ impl<T: fmt::Debug, O> fmt::Debug for RelativizedLattice<T, O> {
 impl<T: Symbol, O: MembershipOracle<T>> RelativizedLattice<T, O> {
     /// The lattice with no strings and no contexts.
     pub fn new(oracle: O) -> Self {
-        Self {
-            oracle: Cache::new(oracle),
-            limits: Limits::default(),
-            alphabet: Interner::default(),
-            table: Table::default(),
-            composer: Composer::default(),
-            strings: Vec::new(),
-            contexts: Vec::new(),
-        }
+        Self::of_table(oracle, Table::default(), Interner::default())
     }
 
     /// Sets the limits on queries, time and size. They hold for each call by itself.
@@ -178,9 +170,7 @@ impl<T: Symbol, O: MembershipOracle<T>> RelativizedLattice<T, O> {
 
     fn grow(&mut self, add: impl FnOnce(&mut Table, &mut Inquiry<'_>) -> Result<()>) -> Result<()> {
         self.inquire(|table, _, inquiry| add(table, inquiry).and_then(|()| table.fill(inquiry)))?;
-        let (table, alphabet) = (&self.table, self.alphabet.values());
-        self.strings.extend((self.strings.len()..table.string_count()).map(|i| table.spell_string(i, alphabet)));
-        self.contexts.extend((self.contexts.len()..table.context_count()).map(|i| table.spell_context(i, alphabet)));
+        self.spell_table();
         Ok(())
     }
 
@@ -301,6 +291,20 @@ impl<T: Symbol, O> RelativizedLattice<T, O> {
 
     pub(super) fn takes(&self, context: usize, string: usize) -> bool {
         self.table.column(context).contains(string)
+    }
+
+    /// The lattice of a filled table.
+    pub(crate) fn of_table(oracle: O, table: Table, alphabet: Interner<T>) -> Self {
+        let (limits, composer, strings, contexts) = Default::default();
+        let mut lattice = Self { oracle: Cache::new(oracle), limits, alphabet, table, composer, strings, contexts };
+        lattice.spell_table();
+        lattice
+    }
+
+    fn spell_table(&mut self) {
+        let (table, alphabet) = (&self.table, self.alphabet.values());
+        self.strings.extend((self.strings.len()..table.string_count()).map(|i| table.spell_string(i, alphabet)));
+        self.contexts.extend((self.contexts.len()..table.context_count()).map(|i| table.spell_context(i, alphabet)));
     }
 
     /// Does work that asks nothing under the limits.

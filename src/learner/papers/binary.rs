@@ -11,7 +11,7 @@ use crate::lattice::composition::{Composer, Precision};
 use crate::lattice::cuts;
 use crate::lattice::family::{self, Generator, Member, Order, Side};
 use crate::lattice::inquiry::Inquiry;
-use crate::lattice::table::{Table, set_of};
+use crate::lattice::table::{Mark, Table, set_of};
 use crate::lattice::words::Letter;
 use crate::symbol::Interner;
 
@@ -35,9 +35,11 @@ struct FullGrammar {
 pub(super) struct Binary {
     author: Author,
     letter_count: usize,
-    bound: Option<usize>,
+    pub(super) bound: Option<usize>,
     composer: Composer,
     grammar: FullGrammar,
+    /// The table that the grammar was built on.
+    pub(super) basis: Option<Mark>,
     /// `F` has the contexts of this many of the first examples.
     grown: usize,
     /// The generators of the latest pair whose product was not closed. It mostly offends again.
@@ -62,7 +64,7 @@ impl Policy for Binary {
 impl Binary {
     pub(super) fn new(author: Author, letter_count: usize) -> Self {
         let (composer, grammar) = Default::default();
-        Self { author, letter_count, bound: None, composer, grammar, grown: 0, suspects: None }
+        Self { author, letter_count, bound: None, composer, grammar, basis: None, grown: 0, suspects: None }
     }
 
     pub(super) fn set_bound(&mut self, bound: usize) {
@@ -81,7 +83,7 @@ impl Binary {
         state.table.add_contexts(cuts::surroundings(&[]), inquiry)?;
         let members = self.nonterminals(&mut state.table, inquiry)?;
         let (grammar, hypothesis) = self.build(&members, state, inquiry)?;
-        self.grammar = grammar;
+        self.commit(grammar, state.table.mark(), false, state);
         Ok((sizes(&state.table), hypothesis))
     }
 
@@ -97,7 +99,7 @@ impl Binary {
         if !grew && grammar == self.grammar {
             step.strings = state.step.strings;
         }
-        self.commit(grammar, grew, state);
+        self.commit(grammar, state.table.mark(), grew, state);
         Ok((step, hypothesis))
     }
 
@@ -106,11 +108,12 @@ impl Binary {
             return Ok((Step { almost_total: Some(false), ..sizes(&state.table) }, None));
         };
         let (grammar, mut hypothesis) = self.build(&members, state, inquiry)?;
+        let basis = state.table.mark();
         let grew = !hypothesis.as_mut().unwrap_or(&mut state.hypothesis).covers(&state.examples, inquiry)?;
         if grew {
             self.add_contexts(state, inquiry)?;
         }
-        self.commit(grammar, grew, state);
+        self.commit(grammar, basis, grew, state);
         Ok((Step { grew, almost_total: Some(true), ..sizes(&state.table) }, hypothesis))
     }
 
@@ -119,7 +122,8 @@ impl Binary {
         state.table.add_contexts(contexts, inquiry)
     }
 
-    fn commit(&mut self, grammar: FullGrammar, grew: bool, state: &State) {
+    fn commit(&mut self, grammar: FullGrammar, basis: Mark, grew: bool, state: &State) {
+        self.basis = Some(basis);
         self.grammar = grammar;
         self.suspects = None;
         if grew {

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use super::Step;
 use super::hypothesis::Hypothesis;
-use crate::lattice::cuts;
 use crate::lattice::inquiry::Inquiry;
 use crate::lattice::table::{Mark, Table};
 use crate::lattice::words::Letter;
+use crate::lattice::{RelativizedLattice, cuts};
 use crate::symbol::Interner;
 use crate::{Error, Grammar, Limit, Result, Symbol, Teacher};
 
@@ -80,6 +80,16 @@ impl<T: Symbol, P: Policy> Driver<T, P> {
 
     pub(super) fn hypothesis(&self) -> &Grammar<T> {
         self.grammar.get_or_init(|| self.state.hypothesis.spell(&self.state.table, self.alphabet.values()))
+    }
+
+    /// The lattice of the table as it was at a time when it was filled.
+    pub(super) fn lattice_at(&self, mark: Option<Mark>) -> RelativizedLattice<T, ()> {
+        let table = mark.map_or_else(Table::default, |mark| {
+            let mut table = self.state.table.clone();
+            table.roll_back(mark);
+            table
+        });
+        RelativizedLattice::of_table((), table, self.alphabet.clone())
     }
 
     pub(super) fn learn(&mut self, examples: &[Vec<T>], teacher: &mut Teacher<'_, T>) -> Result<bool> {

@@ -38,7 +38,7 @@ use self::binary::{Author, Binary};
 use self::driver::Driver;
 use self::general::General;
 use crate::lattice::family::Side;
-use crate::lattice::positive;
+use crate::lattice::{Concept, RelativizedLattice, positive};
 use crate::{Grammar, Learner, Result, Symbol, Teacher};
 
 /// The state of a learner after its latest step, in the papers' terms.
@@ -117,6 +117,17 @@ macro_rules! binary_learner {
             pub fn bounded(mut self, f: usize) -> Result<Self> {
                 self.0.policy.set_bound(positive("f", f)?);
                 Ok(self)
+            }
+
+            /// The lattice that the hypothesis was built on, and its concepts within the bound. It costs no query:
+            /// the lattice has no oracle, and so only the methods that read its table.
+            ///
+            /// # Errors
+            /// If the concepts are past the default size limit.
+            pub fn lattice(&self) -> Result<(RelativizedLattice<T, ()>, Vec<Concept>)> {
+                let lattice = self.0.lattice_at(self.0.policy.basis);
+                let concepts = lattice.bounded_concepts(self.0.policy.bound.unwrap_or(usize::MAX))?;
+                Ok((lattice, concepts))
             }
         }
     )*};
