@@ -6,7 +6,7 @@ use std::time::Duration;
 use cfglearn::evaluate::languages;
 use cfglearn::{Learner, Limits, MembershipOracle, Report, Runner, Teacher};
 
-use crate::model::{Kind, Word};
+use crate::model::{Kind, Manner, Word};
 use crate::targets::{ANBN, DYCK, LUKASIEWICZ, PALINDROMES, PROPOSITION_2, Target};
 
 const CLARK: Kind = Kind::Clark { f: None };
@@ -64,7 +64,6 @@ fn beside_model(kind: Kind, target: Target) -> String {
         learner.learn(&examples, &mut teacher).unwrap();
         (teacher.queries(), learner.hypothesis().rule_count())
     };
-    let (model_time, (model_queries, model_rules)) = fastest(|| drive(&mut kind.model("ab"), &mut { target.contains }));
     let (time, (queries, rules)) = fastest(|| drive(&mut *kind.learner("ab"), &mut { target.contains }));
 
     // No learner that asks these words can be faster than the teacher is in answering them.
@@ -78,12 +77,13 @@ fn beside_model(kind: Kind, target: Target) -> String {
         let mut teacher = Teacher::new(&mut oracle, Limits::default());
         asked.iter().filter(|word| teacher.decide(word).unwrap()).count()
     });
-    format!(
-        "{time:.2?} ({floor:.2?} in the teacher) against {model_time:.2?}, {:.0} times as fast; {queries} queries against \
-         {model_queries}, {:.0}%; {rules} rules against {model_rules}",
-        model_time.div_duration_f64(time),
-        100.0 * queries as f64 / model_queries as f64,
-    )
+    let against = [Manner::Exhaustive, Manner::ShortCircuit].map(|manner| {
+        let (model_time, (model_queries, _)) =
+            fastest(|| drive(&mut kind.model("ab", manner), &mut { target.contains }));
+        let (speed, share) = (model_time.div_duration_f64(time), 100.0 * queries as f64 / model_queries as f64);
+        format!("\n  {speed:.0} times as fast as the {manner:?} model, with {share:.0}% of its {model_queries} queries")
+    });
+    format!("{time:.2?} (the teacher alone needs {floor:.2?}), {queries} queries, {rules} rules{}", against.concat())
 }
 
 /// The least time of as many runs as fit into a third of a second.

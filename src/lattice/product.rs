@@ -1,6 +1,6 @@
 //! Sets of words of the form `w0 A1 w1 … An wn`, and the contexts that take them.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
@@ -93,7 +93,7 @@ impl<'a> Product<'a> {
             let mut choices = Choices::new(seen.iter().enumerate().map(range));
             while let Some(choice) = choices.advance() {
                 let strings = self.holes.iter().zip(choice).map(|(strings, &i)| strings[i]);
-                let word = fill_holes(table, self.pieces, strings, inquiry)?;
+                let word = table.fill_holes(self.pieces, strings, inquiry)?;
                 if test(table, word, inquiry)? {
                     return Ok(Some(word));
                 }
@@ -111,7 +111,7 @@ impl<'a> Product<'a> {
         inquiry: &mut Inquiry<'_>,
     ) -> Result<()> {
         if !contexts.is_clear() {
-            self.find(table, inquiry, |table, word, inquiry| {
+            self.find_asking_ahead(contexts, table, inquiry, |table, word, contexts, inquiry| {
                 table.narrow(word, contexts, inquiry)?;
                 Ok(contexts.is_clear())
             })?;
@@ -126,22 +126,39 @@ impl<'a> Product<'a> {
         table: &mut Table,
         inquiry: &mut Inquiry<'_>,
     ) -> Result<Option<WordId>> {
-        self.find(table, inquiry, |table, word, inquiry| Ok(!table.all_take(word, contexts, inquiry)?))
+        self.find_asking_ahead(contexts, table, inquiry, |table, word, contexts, inquiry| {
+            Ok(!table.all_take(word, contexts, inquiry)?)
+        })
     }
-}
 
-/// The word `w0 x1 w1 … xn wn`.
-pub(crate) fn fill_holes(
-    table: &mut Table,
-    pieces: &[WordId],
-    strings: impl IntoIterator<Item = usize>,
-    inquiry: &mut Inquiry<'_>,
-) -> Result<WordId> {
-    let mut parts = SmallVec::<[WordId; 8]>::from_slice(&pieces[..1]);
-    for (string, &piece) in strings.into_iter().zip(&pieces[1..]) {
-        parts.push(table.string(string));
-        parts.push(piece);
+    /// Like [`find`](Self::find), for a test that asks the word in these contexts. A wide oracle gets several words at
+    /// once. Their number doubles from one, since most searches end at the first.
+    fn find_asking_ahead<C: Deref<Target = FixedBitSet>>(
+        &self,
+        mut contexts: C,
+        table: &mut Table,
+        inquiry: &mut Inquiry<'_>,
+        test: impl Fn(&mut Table, WordId, &mut C, &mut Inquiry<'_>) -> Result<bool>,
+    ) -> Result<Option<WordId>> {
+        if inquiry.width() == 1 {
+            return self.find(table, inquiry, |table, word, inquiry| test(table, word, &mut contexts, inquiry));
+        }
+        let mut test_batch = |batch: Vec<WordId>, table: &mut Table, inquiry: &mut Inquiry<'_>| {
+            if batch.len() > 1 {
+                table.ask_block(&batch, &contexts, inquiry)?;
+            }
+            let passes = |word| test(table, word, &mut contexts, inquiry).map(|passes| passes.then_some(word));
+            batch.into_iter().map(passes).find_map(Result::transpose).transpose()
+        };
+        let (mut batch, mut size, mut found) = (Vec::new(), 1, None);
+        self.find(table, inquiry, |table, word, inquiry| {
+            batch.push(word);
+            if batch.len() == size {
+                size = inquiry.width().min(2 * size);
+                found = test_batch(std::mem::take(&mut batch), table, inquiry)?;
+            }
+            Ok(found.is_some())
+        })?;
+        if found.is_some() { Ok(found) } else { test_batch(batch, table, inquiry) }
     }
-    inquiry.spend(pieces.len())?;
-    table.concatenate(parts, inquiry)
 }

@@ -81,15 +81,21 @@ impl Table {
         Ok(id)
     }
 
-    /// The word that these words spell together.
-    pub(crate) fn concatenate(
+    /// The word `w0 x1 w1 … xn wn` with these pieces `wi` and strings `xi`.
+    pub(crate) fn fill_holes(
         &mut self,
-        parts: impl IntoIterator<Item = WordId>,
+        pieces: &[WordId],
+        strings: impl IntoIterator<Item = usize>,
         inquiry: &mut Inquiry<'_>,
     ) -> Result<WordId> {
+        inquiry.spend(pieces.len())?;
         let mut word = std::mem::take(&mut self.buffer);
         word.clear();
-        parts.into_iter().for_each(|part| word.extend_from_slice(self.words.get(part)));
+        self.words.append(pieces[0], &mut word);
+        for (string, &piece) in strings.into_iter().zip(&pieces[1..]) {
+            self.words.append(self.string(string), &mut word);
+            self.words.append(piece, &mut word);
+        }
         let id = self.intern(&word, inquiry);
         self.buffer = word;
         id
@@ -189,7 +195,7 @@ impl Table {
     pub(crate) fn narrow(&mut self, word: WordId, contexts: &mut FixedBitSet, inquiry: &mut Inquiry<'_>) -> Result<()> {
         contexts.difference_with(&self.rows[word.index()].no);
         if !contexts.is_subset(&self.rows[word.index()].yes) {
-            _ = self.ask_row(word, contexts, Until::End, inquiry)?;
+            self.ask_block(&[word], contexts, inquiry)?;
             contexts.difference_with(&self.rows[word.index()].no);
         }
         Ok(())
@@ -197,21 +203,24 @@ impl Table {
 
     /// Whether all of the contexts take the word. It asks no further than the first that does not.
     pub(super) fn all_take(&mut self, word: WordId, contexts: &FixedBitSet, inquiry: &mut Inquiry<'_>) -> Result<bool> {
-        Ok(contexts.is_disjoint(&self.rows[word.index()].no)
-            && (contexts.is_subset(&self.rows[word.index()].yes)
-                || self.ask_row(word, contexts, Until::Rejection, inquiry)?.is_continue()))
+        let (row, cells) = (&self.rows[word.index()], contexts.ones().map(|context| (word, context)));
+        Ok(contexts.is_disjoint(&row.no)
+            && (contexts.is_subset(&row.yes) || self.cells().ask(cells, Until::Rejection, inquiry)?.is_continue()))
     }
 
-    fn ask_row(
+    /// Asks each of the words in each of the contexts.
+    pub(super) fn ask_block(
         &mut self,
-        word: WordId,
+        words: &[WordId],
         contexts: &FixedBitSet,
-        until: Until,
         inquiry: &mut Inquiry<'_>,
-    ) -> Result<ControlFlow<()>> {
-        let Self { words, rows, buffer, .. } = self;
-        let cells = contexts.ones().map(|context| (word, context));
-        Cells { words, rows, buffer, contexts: self.contexts.values() }.ask(cells, until, inquiry)
+    ) -> Result<()> {
+        let cells = words.iter().flat_map(|&word| contexts.ones().map(move |context| (word, context)));
+        self.cells().ask(cells, Until::End, inquiry).map(drop)
+    }
+
+    fn cells(&mut self) -> Cells<'_> {
+        Cells { words: &self.words, rows: &mut self.rows, buffer: &mut self.buffer, contexts: self.contexts.values() }
     }
 }
 
@@ -356,7 +365,9 @@ impl Cells<'_> {
     fn spell(&mut self, word: WordId, context: usize) -> &[Letter] {
         let (left, right) = self.contexts[context];
         self.buffer.clear();
-        [left, word, right].into_iter().for_each(|part| self.buffer.extend_from_slice(self.words.get(part)));
+        for part in [left, word, right] {
+            self.words.append(part, self.buffer);
+        }
         self.buffer
     }
 }

@@ -51,6 +51,13 @@ impl Words {
         &self.letters[self.bounds[id.index()]..self.bounds[id.index() + 1]]
     }
 
+    pub(super) fn append(&self, id: WordId, buffer: &mut Vec<Letter>) {
+        // Most pieces of a pattern are empty.
+        if id != WordId::EMPTY {
+            buffer.extend_from_slice(self.get(id));
+        }
+    }
+
     pub(super) fn find(&self, word: &[Letter]) -> Option<WordId> {
         self.ids.find(self.hasher.hash_one(word), |&id| self.get(id) == word).copied()
     }

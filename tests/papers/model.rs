@@ -1,5 +1,5 @@
 //! The four learners as the papers print them. Each step builds every nonterminal and tests every candidate rule by its
-//! definition. A test ends at its first failure, and nothing but the oracle's answers is kept from step to step.
+//! definition. Nothing but the oracle's answers is kept from step to step.
 
 use std::collections::BTreeSet;
 
@@ -33,11 +33,20 @@ impl Kind {
     }
 
     /// Its model.
-    pub fn model(self, alphabet: &str) -> Model {
+    pub fn model(self, alphabet: &str, manner: Manner) -> Model {
         let letters = alphabet.chars().map(|letter| vec![letter]).chain([vec![]]).collect();
         let (examples, strings, contexts, patterns, rules, grammar) = Default::default();
-        Model { kind: self, letters, examples, strings, contexts, patterns, rules, grammar, started: false }
+        Model { kind: self, manner, letters, examples, strings, contexts, patterns, rules, grammar, started: false }
     }
+}
+
+/// How a model tests that some contexts take some words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    /// It asks each word in each context, as the papers count queries.
+    Exhaustive,
+    /// It stops at the first rejection.
+    ShortCircuit,
 }
 
 /// A grammar as the papers count it: a rule is a head, the words around the holes, and the nonterminals in them.
@@ -52,6 +61,7 @@ struct Rules {
 
 pub struct Model {
     kind: Kind,
+    manner: Manner,
     letters: Vec<Word>,
     examples: Vec<Word>,
     strings: Vec<Word>,
@@ -156,14 +166,26 @@ impl Model {
         std::mem::replace(&mut self.rules, rules) != self.rules
     }
 
+    /// `C ⊙ A ⊆ L`.
+    fn take(&self, contexts: &[Context<char>], words: &[Word], teacher: &mut Teacher<'_, char>) -> Result<bool> {
+        let mut all_taken = true;
+        for (context, word) in contexts.iter().flat_map(|context| words.iter().map(move |word| (context, word))) {
+            all_taken &= teacher.decide(&context.wrap(word))?;
+            if !all_taken && self.manner == Manner::ShortCircuit {
+                break;
+            }
+        }
+        Ok(all_taken)
+    }
+
     /// `C^K`.
     fn fillers(&self, contexts: &[Context<char>], teacher: &mut Teacher<'_, char>) -> Result<Vec<Word>> {
-        select(&self.strings, |string| take(contexts, std::slice::from_ref(string), teacher))
+        select(&self.strings, |string| self.take(contexts, std::slice::from_ref(string), teacher))
     }
 
     /// `A^F`.
     fn shared(&self, words: &[Word], teacher: &mut Teacher<'_, char>) -> Result<Vec<Context<char>>> {
-        select(&self.contexts, |context| take(std::slice::from_ref(context), words, teacher))
+        select(&self.contexts, |context| self.take(std::slice::from_ref(context), words, teacher))
     }
 
     /// The closures of at most `f` contexts, of which Leiß leaves out the empty one.
@@ -206,7 +228,7 @@ impl Model {
                     Kind::Clark { .. } => {
                         self.fillers(&self.shared(&words, teacher)?, teacher)?.iter().all(|word| fillers.contains(word))
                     }
-                    _ => take(contexts, &words, teacher)?,
+                    _ => self.take(contexts, &words, teacher)?,
                 };
                 rules.extend(is_rule.then(|| (head, PAIR.to_vec(), holes)));
             }
@@ -228,29 +250,17 @@ impl Model {
             for pattern in &self.patterns {
                 for holes in tuples(bodies.len(), pattern.len() - 1) {
                     let words = product(pattern, &holes.iter().map(|&hole| &bodies[hole]).collect::<Vec<_>>());
-                    rules.extend(take(contexts, &words, teacher)?.then(|| (head, pattern.clone(), holes)));
+                    rules.extend(self.take(contexts, &words, teacher)?.then(|| (head, pattern.clone(), holes)));
                 }
             }
         }
         let all: Vec<usize> = (0..heads.len()).collect();
-        let starts = select(&all, |&start| take(&contexts(&[vec![]]), &bodies[start], teacher))?;
+        let starts = select(&all, |&start| self.take(&contexts(&[vec![]]), &bodies[start], teacher))?;
         Ok(Rules { names: Vec::new(), count: heads.len(), starts, rules })
     }
 }
 
 const PAIR: [Word; 3] = [Vec::new(), Vec::new(), Vec::new()];
-
-/// `C ⊙ A ⊆ L`.
-fn take(contexts: &[Context<char>], words: &[Word], teacher: &mut Teacher<'_, char>) -> Result<bool> {
-    for context in contexts {
-        for word in words {
-            if !teacher.decide(&context.wrap(word))? {
-                return Ok(false);
-            }
-        }
-    }
-    Ok(true)
-}
 
 fn select<V: Clone>(values: &[V], mut test: impl FnMut(&V) -> Result<bool>) -> Result<Vec<V>> {
     values.iter().filter_map(|value| test(value).map(|passes| passes.then(|| value.clone())).transpose()).collect()

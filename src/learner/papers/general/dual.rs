@@ -14,7 +14,7 @@ use super::rules::Rules;
 use crate::Result;
 use crate::lattice::family::{Generator, Side, intersections};
 use crate::lattice::inquiry::Inquiry;
-use crate::lattice::product::{Choices, PerHole, Product, fill_holes};
+use crate::lattice::product::{Choices, PerHole, Product};
 use crate::lattice::table::{Table, everything, set_of};
 use crate::lattice::words::WordId;
 
@@ -75,7 +75,7 @@ impl Search<'_, '_, '_> {
         let mut groups = Choices::new(pattern[1..].iter().map(|_| 0..self.by_first_string.len()));
         while let Some(groups) = groups.advance() {
             let strings = groups.iter().map(|&group| self.by_first_string[group].0);
-            let word = fill_holes(self.table, pattern, strings, self.inquiry)?;
+            let word = self.table.fill_holes(pattern, strings, self.inquiry)?;
             contexts.insert_range(..);
             self.table.narrow(word, &mut contexts, self.inquiry)?;
             if !contexts.is_clear() {

@@ -11,7 +11,7 @@ use super::rules::Rules;
 use crate::Result;
 use crate::lattice::family::Generator;
 use crate::lattice::inquiry::Inquiry;
-use crate::lattice::product::{Choices, PerHole, Product, fill_holes};
+use crate::lattice::product::{Choices, PerHole, Product};
 use crate::lattice::table::{Table, set_of};
 use crate::lattice::words::WordId;
 
@@ -89,7 +89,7 @@ impl Search<'_, '_, '_> {
         let mut open = Vec::new();
         let mut choices = Choices::new(pattern[1..].iter().map(|_| 0..self.by_string.len()));
         while let Some(strings) = choices.advance() {
-            let word = fill_holes(self.table, pattern, strings.iter().copied(), self.inquiry)?;
+            let word = self.table.fill_holes(pattern, strings.iter().copied(), self.inquiry)?;
             if let Some(heads) = self.sieve.heads(word, self.table, self.inquiry)? {
                 let members = strings.iter().map(|&string| self.by_string[string]).collect();
                 let generators = strings.iter().map(|&string| Generator::from_slice(&[string])).collect();
