@@ -137,7 +137,7 @@ fn separates(name: &str, settles: Kind, fails: Kind, count: usize) {
 
 #[test]
 fn proposition_2_i_suits_the_primal_learner_only() {
-    separates("prop2i", Kind::Primal { r: 1, k: 1 }, Kind::Dual { r: 1, k: 1 }, 24);
+    separates("prop2i", Kind::Primal { r: 1, k: 1 }, Kind::Dual { r: 1, k: 1 }, 48);
 }
 
 #[test]

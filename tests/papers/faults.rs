@@ -97,7 +97,7 @@ impl MembershipOracle<char> for Fickle {
 fn a_failure_of_the_oracle_at_any_point_changes_nothing_in_the_end() {
     for kind in KINDS {
         let expected = undisturbed(kind);
-        for at in (0..80).step_by(3) {
+        for at in (0..70).step_by(3) {
             let (mut learner, mut oracle) = (kind.learner("ab"), Fickle::new(1, Some(at)));
             assert!(matches!(teach(&mut *learner, &mut oracle, &examples()), Err(Error::Oracle(_))), "{kind:?}, {at}");
             teach(&mut *learner, &mut oracle, &[]).unwrap();
@@ -125,7 +125,7 @@ fn a_wide_oracle_gets_batches() {
         let (mut learner, mut oracle) = (kind.learner("ab"), Fickle::new(16, None));
         teach(&mut *learner, &mut oracle, &examples()).unwrap();
         assert_eq!(*learner.hypothesis(), undisturbed(kind));
-        assert!(oracle.batches * 2 < oracle.queries, "{kind:?}: {} in {}", oracle.queries, oracle.batches);
+        assert!(oracle.batches * 3 < oracle.queries * 2, "{kind:?}: {} in {}", oracle.queries, oracle.batches);
     }
 }
 

@@ -82,8 +82,7 @@ impl Draft<'_> {
         inquiry.spend(30 * parts)?;
         let (whole, origins) = self.grammar();
         let mut grammar = whole.trimmed();
-        let kept: Vec<Option<usize>> =
-            grammar.nonterminals().map(|id| origins[grammar.name(id).parse().unwrap_or(0)]).collect();
+        let kept: Vec<Option<usize>> = whole.useful().into_iter().map(|id| origins[id.index()]).collect();
         grammar.nonterminals().skip(1).for_each(|id| grammar.set_name(id, format!("N{}", id.index())));
         let used = set_of(self.members.len(), kept.iter().flatten().copied());
 
@@ -118,7 +117,7 @@ impl Draft<'_> {
         let mut origins = vec![only_start];
         let mut ids: Vec<NonterminalId> = vec![grammar.start(); count];
         for member in (0..count).filter(|&member| Some(member) != only_start) {
-            ids[member] = grammar.add_nonterminal(origins.len().to_string());
+            ids[member] = grammar.add_nonterminal("");
             origins.push(Some(member));
         }
         for (head, body) in self.rules {
