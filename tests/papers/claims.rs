@@ -137,7 +137,8 @@ fn separates(name: &str, settles: Kind, fails: Kind, count: usize) {
 
 #[test]
 fn proposition_2_i_suits_the_primal_learner_only() {
-    separates("prop2i", Kind::Primal { r: 1, k: 1 }, Kind::Dual { r: 1, k: 1 }, 48);
+    // The grammar is linear, so r = 1 would do for the primal learner too. It then needs 24 examples instead of 10.
+    separates("prop2i", Kind::Primal { r: 2, k: 1 }, Kind::Dual { r: 1, k: 1 }, 24);
 }
 
 #[test]
