@@ -12,7 +12,8 @@ use super::groups::Groups;
 use super::joints::{Gap, Joint, Joints};
 use super::lexicon::{Lexicon, Piece};
 use super::pattern::Pattern;
-use super::probe::{Probe, Site, Slot};
+use super::probe::Probe;
+use super::site::{Site, Slot};
 use crate::learner::lazy::Token;
 use crate::{Answer, Grammar, Result};
 

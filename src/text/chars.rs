@@ -48,7 +48,9 @@ pub(super) fn sibling(word: &str) -> String {
         _ if character.is_alphabetic() => 'q',
         _ => character,
     };
-    word.chars().map(step).collect()
+    // A small change keeps a month a month.
+    let kept = if word.bytes().all(|byte| byte.is_ascii_digit()) { word.len().saturating_sub(1) } else { 0 };
+    word[..kept].chars().chain(word[kept..].chars().map(step)).collect()
 }
 
 /// The maximal runs of characters that are of one kind.

@@ -8,7 +8,8 @@ use hashbrown::HashSet;
 use super::chars::{is_bracket, is_wordy};
 use super::cut::Shape;
 use super::lexicon::{Kind, Lexicon, Piece};
-use super::probe::{Probe, Site, Slot};
+use super::probe::Probe;
+use super::site::{Site, Slot};
 use crate::grammar::Item;
 use crate::learner::lazy::Token;
 use crate::{Answer, Grammar, Result};
@@ -79,7 +80,6 @@ impl Groups {
             }
             let spelled = lexicon.spell_apart(&[seed]).concat();
             let theirs: Vec<_> = members[1..].iter().map(|member| sites(lexicon, *member, &usages[member])).collect();
-            probe.prefetch(theirs.iter().filter_map(|sites| Some(sites.first()?.slot.fill(&spelled))))?;
             for (member, sites) in members.split_off(1).into_iter().zip(theirs) {
                 members.extend(takes(&sites, vec![member], |_| spelled.clone(), probe)?);
             }

@@ -33,7 +33,7 @@ impl Seen {
             " " => &mut self.one_space,
             _ => &mut self.other,
         } = true;
-        self.comment_first |= gap.starts_with(|first: char| !first.is_whitespace());
+        self.comment_first |= gap.starts_with(|first: char| !first.is_whitespace() && first != ',');
     }
 
     pub(super) fn allows(self, gap: Gap) -> bool {
@@ -79,12 +79,12 @@ impl Joints {
                 if wordy[1] { letters.with(last).with(lexicon.cutter.joiners().clone()) } else { Chars::default() };
             let mut open_ended = false;
             match piece {
+                Piece::Literal(_) if wordy[1] && lexicon.classifier.by_character => absorbs = Chars::default(),
                 Piece::Literal(text) if lexicon.is_spaced() => {
                     absorbs = absorbs.with(
                         signs.iter().filter_map(|sign| sign.strip_prefix(text)?.chars().next()).collect::<Chars>(),
                     );
                 }
-                Piece::Literal(_) if lexicon.classifier.by_character => absorbs = Chars::default(),
                 &Piece::Class(id) => match lexicon.classifier.class(id) {
                     class if class.name == "number" && lexicon.is_spaced() => absorbs = absorbs.with('.'),
                     class if !class.pattern.repeats() && !lexicon.is_spaced() => absorbs = Chars::default(),

@@ -4,26 +4,34 @@ use hashbrown::HashMap;
 
 use super::joints::Joints;
 use super::lexicon::{Kind, Lexicon, Piece, triples};
+use super::probe::{Mode, Probe};
 use crate::learner::lazy::{Judge, Token};
-use crate::{Answer, Result, Teacher};
+use crate::{Answer, Limit, Result, Teacher};
 
-pub(super) struct Speller<'a, 'o> {
-    lexicon: &'a Lexicon,
+pub(super) struct Speller<'l, 'a, 'o> {
+    lexicon: &'l Lexicon,
     joints: Joints,
     /// For each keyword that may also be a name, the token of those names.
     soft: HashMap<Token, Token>,
-    teacher: &'a mut Teacher<'o, char>,
+    probe: &'l mut Probe<'a, 'o>,
 }
 
-impl<'a, 'o> Speller<'a, 'o> {
-    pub(super) fn new(lexicon: &'a Lexicon, teacher: &'a mut Teacher<'o, char>) -> Self {
+impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
+    pub(super) fn new(lexicon: &'l Lexicon, probe: &'l mut Probe<'a, 'o>) -> Self {
         let tokens = || (0..).map(Token).zip(lexicon.kinds());
         let as_name = |(token, kind): (Token, &Kind)| {
             let (Piece::Literal(word) | Piece::Keyword(word)) = &kind.piece else { return None };
             let name = Kind { piece: Piece::Class(lexicon.classifier.class_with_keyword(word)?), tight: kind.tight };
             Some((token, tokens().find(|(_, other)| **other == name)?.0))
         };
-        Self { lexicon, joints: Joints::of(lexicon), soft: tokens().filter_map(as_name).collect(), teacher }
+        Self { lexicon, joints: Joints::of(lexicon), soft: tokens().filter_map(as_name).collect(), probe }
+    }
+
+    fn teacher(&mut self) -> Result<&mut Teacher<'o, char>> {
+        match self.probe.mode {
+            Mode::Halted => Err(Limit::Interrupted.into()),
+            _ => Ok(self.probe.teacher),
+        }
     }
 
     /// The text of the tokens, unless it would be read as other tokens. Then they are no sentence, whatever it is.
@@ -42,34 +50,46 @@ impl<'a, 'o> Speller<'a, 'o> {
     }
 }
 
-impl Judge for Speller<'_, '_> {
+impl Judge for Speller<'_, '_, '_> {
     /// A word that passes only because a keyword is read as a name says nothing about that keyword.
     fn ask(&mut self, word: &[Token]) -> Result<Answer> {
-        let answer = self.spell(word).map_or(Ok(Answer::No), |text| self.teacher.ask(&text))?;
-        if answer == Answer::Yes && self.teacher.ask_all(&self.with_names(word))?.contains(&Answer::Yes) {
-            return Ok(Answer::Unknown);
+        let Some(text) = self.spell(word) else { return Ok(Answer::No) };
+        let answer = self.teacher()?.ask(&text)?;
+        match answer {
+            Answer::No => self.probe.answers.note_rejection(&text),
+            Answer::Yes => {
+                let renamed = self.with_names(word);
+                if self.teacher()?.ask_all(&renamed)?.contains(&Answer::Yes) {
+                    return Ok(Answer::Unknown);
+                }
+            }
+            Answer::Unknown => {}
         }
         Ok(answer)
     }
 
     fn known(&mut self, word: &[Token]) -> Option<Answer> {
-        self.spell(word).map_or(Some(Answer::No), |text| self.teacher.known(&text))
+        self.spell(word).map_or(Some(Answer::No), |text| self.probe.teacher.known(&text))
     }
 
     fn prefetch(&mut self, words: &[Vec<Token>]) -> Result<()> {
         let texts: Vec<_> = words.iter().filter_map(|word| self.spell(word)).collect();
-        self.teacher.ask_all(&texts).map(drop)
+        self.teacher()?.ask_all(&texts).map(drop)
     }
 
     fn width(&self) -> usize {
-        self.teacher.width()
+        self.probe.teacher.width()
     }
 
     fn begin(&mut self, step: &'static str) {
-        self.teacher.begin(step);
+        self.probe.teacher.begin(step);
     }
 
     fn checkpoint(&mut self) -> Result<()> {
-        self.teacher.checkpoint()
+        self.teacher()?.checkpoint()
+    }
+
+    fn check_size(&mut self, size: usize) -> Result<()> {
+        self.teacher()?.check_size("grammar", size as u64)
     }
 }

@@ -48,18 +48,13 @@ impl Lexicon {
     /// Learns from a sample, which is sorted by length. It also gives accepted texts with kinds of string that are new.
     pub(super) fn survey(sample: &[&str], probe: &mut Probe) -> Result<(Self, Vec<String>)> {
         let mut cutter = Cutter::survey(sample, probe)?;
-        let cuts = sample.iter().map(|text| cutter.cut(text, probe)).collect::<Result<Vec<_>>>()?;
+        let cuts = cutter.cut_all(sample, probe)?;
         let invented = cutter.guess_strings(&cuts, probe)?;
         let mut classifier = Classifier::survey(&cuts, &cutter, probe)?;
         let mut glue = Glue::default();
         if !cutter.spacing().is_free() {
-            let means = &mut Means { probe, cutter: &cutter, others: &cuts };
-            let mut texts = Vec::new();
-            for mut cut in cuts.clone() {
-                let guessed = classifier.guess(&mut cut, means)?;
-                texts.extend(classifier.verify(&mut cut, guessed, means)?.map(|roles| pieces(&cut, &roles).collect()));
-            }
-            glue = Glue::learn(texts);
+            let read = classifier.read_all(&cuts, &cuts, &cutter, probe)?;
+            glue = Glue::learn(read.iter().map(|(cut, roles)| pieces(cut, roles).collect()).collect());
         }
         let (kinds, seen, corrected, verified) = Default::default();
         Ok((Self { cutter, classifier, glue, kinds, seen, corrected, verified }, invented))

@@ -9,6 +9,7 @@ mod classify;
 mod cut;
 mod glue;
 mod groups;
+mod habits;
 mod joints;
 mod judge;
 mod lexicon;
@@ -17,16 +18,20 @@ mod output;
 mod pattern;
 mod probe;
 mod shapes;
+mod site;
 
 use std::collections::BTreeSet;
 
 use crate::learner::Caveats;
-use crate::{Answer, Grammar, Learner, Report, Result, Runner, Teacher};
+use crate::{Answer, Error, Grammar, Learner, Report, Result, Runner, Teacher};
 use model::Model;
-use probe::{Answers, Probe};
+use probe::{Answers, Mode, Probe};
 
 /// The most examples from which tokens and spacing are first learned. The others are read with what that found.
 const SAMPLE: usize = 80;
+
+/// Examples of more bytes are only spelled out when a limit is reached, so that the run ends promptly.
+const MOST_SKETCHED_BYTES: usize = 1 << 20;
 
 /// Learns a grammar from example texts and a function that says whether a text is valid.
 ///
@@ -70,6 +75,8 @@ pub struct TextLearner {
     /// The examples that the model has not taken. The grammar spells them out.
     unread: Vec<String>,
     model: Option<Model>,
+    /// What the hypothesis comes from while a limit has left examples unread.
+    sketch: Option<Box<Self>>,
     hypothesis: Grammar<char>,
 }
 
@@ -86,8 +93,30 @@ impl TextLearner {
         self
     }
 
-    fn work(&mut self, teacher: &mut Teacher<'_, char>) -> Result<()> {
-        let probe = &mut Probe { teacher, answers: &mut self.answers };
+    /// Takes the examples up to one that the oracle rejects. At a limit it takes them unchecked.
+    fn take(&mut self, examples: &[Vec<char>], teacher: &mut Teacher<'_, char>) -> Result<()> {
+        let checked = teacher.ask_all(examples).map(drop);
+        for example in examples {
+            if teacher.known(example).is_some() {
+                teacher.confirm(example)?;
+            }
+            let text = String::from_iter(example);
+            if self.examples.insert((text.len(), text.clone())) {
+                self.unread.push(text);
+            }
+        }
+        checked
+    }
+
+    /// A copy that has read the examples with the answers so far, so that a run cut short still has tokens to show.
+    fn sketch(&self, teacher: &mut Teacher<'_, char>) -> Option<Self> {
+        let bytes: usize = self.unread.iter().map(String::len).sum();
+        let mut sketch = (1..=MOST_SKETCHED_BYTES).contains(&bytes).then(|| self.clone())?;
+        sketch.work(teacher, Mode::Halted).is_err().then_some(sketch)
+    }
+
+    fn work(&mut self, teacher: &mut Teacher<'_, char>, mode: Mode) -> Result<()> {
+        let probe = &mut Probe { teacher, answers: &mut self.answers, mode };
         // What a few examples said about tokens is thrown over when there are many more.
         let outgrown =
             |model: &Model| model.sample_size() < SAMPLE / 4 && self.examples.len() >= 4 * model.sample_size();
@@ -113,15 +142,14 @@ impl Learner<char> for TextLearner {
     }
 
     fn learn(&mut self, examples: &[Vec<char>], teacher: &mut Teacher<'_, char>) -> Result<bool> {
-        for example in examples {
-            let text = String::from_iter(example);
-            if self.examples.insert((text.len(), text.clone())) {
-                self.unread.push(text);
-            }
+        self.sketch = None;
+        let outcome = self.take(examples, teacher).and_then(|()| self.work(teacher, Mode::Live));
+        if let Err(Error::Limit(_)) = outcome {
+            self.sketch = self.sketch(teacher).map(Box::new);
         }
-        let outcome = self.work(teacher);
-        let mut grammar = self.model.as_ref().map(Model::grammar).unwrap_or_default();
-        output::spell_out(&mut grammar, &self.unread);
+        let shown = self.sketch.as_deref().unwrap_or(self);
+        let mut grammar = shown.model.as_ref().map(Model::grammar).unwrap_or_default();
+        output::spell_out(&mut grammar, &shown.unread);
         let changed = !grammar.rules().eq(self.hypothesis.rules());
         self.hypothesis = grammar;
         outcome.map(|()| changed)
@@ -136,9 +164,11 @@ impl Learner<char> for TextLearner {
     }
 
     fn caveats(&self) -> Caveats<char> {
-        let mut caveats = self.model.as_ref().map(Model::caveats).unwrap_or_default();
-        caveats.literal_examples.extend(self.unread.iter().map(|text| text.chars().collect()));
+        let shown = self.sketch.as_deref().unwrap_or(self);
+        let mut caveats = shown.model.as_ref().map(Model::caveats).unwrap_or_default();
+        caveats.literal_examples.extend(shown.unread.iter().map(|text| text.chars().collect()));
         let rejected = &mut caveats.derived_rejections;
+        rejected.extend(self.answers.rejected.iter().map(|text| text.chars().collect()));
         rejected.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         rejected.dedup();
         let mut parser = self.hypothesis.parser();

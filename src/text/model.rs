@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::audit::Audit;
 use super::groups::Groups;
+use super::joints::Joints;
 use super::judge::Speller;
 use super::lexicon::Lexicon;
 use super::probe::Probe;
@@ -57,15 +58,12 @@ impl Model {
         let mut outcome = self.read(unread, probe);
         loop {
             // The engine must get every sentence that has been read, if need be as it is.
-            let mut words = Vec::new();
-            for index in std::mem::take(&mut self.due) {
-                let mut word = self.sentences[index].clone();
-                if let (Ok(()), Some(groups)) = (&outcome, &mut self.groups) {
-                    outcome = groups.fold(&word, &self.lexicon, probe).map(|folded| word = folded);
-                }
-                words.push(word);
+            let mut words: Vec<_> = self.due.drain(..).map(|index| self.sentences[index].clone()).collect();
+            if let (Ok(()), Some(groups)) = (&outcome, &mut self.groups) {
+                let folded = probe.each(groups, &words, |groups, word, probe| groups.fold(word, &self.lexicon, probe));
+                outcome = folded.map(|folded| words = folded);
             }
-            let learning = self.engine.learn(&words, &mut Speller::new(&self.lexicon, probe.teacher));
+            let learning = self.engine.learn(&words, &mut Speller::new(&self.lexicon, probe));
             outcome.and(learning)?;
             let structure = self.structure();
             if self.audited.as_ref().is_some_and(|audited| audited.rules().eq(structure.rules())) {
@@ -89,10 +87,16 @@ impl Model {
 
     fn read(&mut self, unread: &mut Vec<String>, probe: &mut Probe) -> Result<()> {
         unread.sort_by_cached_key(|text| (!self.sample.contains(text), text.len()));
-        let mut outcome = Ok(());
+        let upcoming: Vec<_> = unread.iter().take_while(|text| self.sample.contains(*text)).cloned().collect();
+        let (mut index, mut outcome) = (0, Ok(()));
         unread.retain(|text| {
             let Ok(()) = outcome else { return true };
-            match self.lexicon.read(text, self.sample.contains(text), probe) {
+            let doubtful = self.sample.contains(text);
+            let ahead = &upcoming[index.min(upcoming.len())..];
+            index += 1;
+            let read = |lexicon: &mut Lexicon, text: &String, probe: &mut Probe| lexicon.read(text, doubtful, probe);
+            let rehearsed = if doubtful { probe.rehearse(&self.lexicon, ahead, read) } else { Ok(()) };
+            match rehearsed.and_then(|()| read(&mut self.lexicon, text, probe)) {
                 Ok(Some(sentence)) => {
                     self.due.push(self.sentences.len());
                     self.sentences.push(sentence);
@@ -105,7 +109,7 @@ impl Model {
         outcome?;
         if self.groups.is_none() {
             let sample = &self.sentences[..self.sentences.len().min(2 * self.sample.len())];
-            self.groups = Some(Groups::find(&mut self.lexicon, sample, probe)?);
+            self.groups = Some(probe.once(&mut self.lexicon, |lexicon, probe| Groups::find(lexicon, sample, probe))?);
         }
         Ok(())
     }
@@ -122,8 +126,8 @@ impl Model {
     /// The sentences that are only spelled out, and every text that has been rejected and may still be derived.
     pub(super) fn caveats(&self) -> Caveats<char> {
         let Caveats { literal_examples, derived_rejections } = self.engine.caveats();
-        let speller = super::joints::Joints::of(&self.lexicon);
-        let asked = derived_rejections.iter().filter(|word| speller.are_read_back(&self.lexicon, word));
+        let joints = Joints::of(&self.lexicon);
+        let asked = derived_rejections.iter().filter(|word| joints.are_read_back(&self.lexicon, word));
         Caveats {
             literal_examples: literal_examples.iter().map(|word| self.lexicon.spell(word)).collect(),
             derived_rejections: asked

@@ -1,36 +1,71 @@
 //! Asking the oracle about text: one string, many at once, or a group that is split until each part has its answer.
 
-use std::hash::Hash;
-use std::ops::Range;
-
 use hashbrown::HashMap;
 
-use super::chars::Chars;
 use crate::oracle::Fingerprint;
-use crate::{Answer, Result, Teacher};
+use crate::{Answer, Limit, Result, Teacher};
 
-/// The answers that the text layer has had. With them, work that a limit cut short is replayed for free.
-pub(super) type Answers = HashMap<Fingerprint, Answer>;
+/// What the oracle has said.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Answers {
+    /// The answers about tokens. With them, work that a limit cut short is replayed for free.
+    known: HashMap<Fingerprint, Answer>,
+    /// The first rejected texts, to be checked against the grammar at the end.
+    pub(super) rejected: Vec<String>,
+    rejected_bytes: usize,
+}
+
+impl Answers {
+    const MOST_REJECTED_BYTES: usize = 1 << 20;
+
+    /// Keeps a rejected text, while there is room.
+    pub(super) fn note_rejection(&mut self, text: &[char]) {
+        if self.rejected_bytes + text.len() <= Self::MOST_REJECTED_BYTES {
+            self.rejected_bytes += text.len();
+            self.rejected.push(text.iter().collect());
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Mode {
+    Live,
+    /// New strings get the answer that is likely, and are listed to be asked together.
+    Rehearsal(Vec<(String, Answer)>),
+    /// A limit has been reached, and new strings get no answer.
+    Halted,
+}
 
 /// The teacher, for strings.
 pub(super) struct Probe<'a, 'o> {
     pub(super) teacher: &'a mut Teacher<'o, char>,
     pub(super) answers: &'a mut Answers,
+    pub(super) mode: Mode,
 }
 
 impl Probe<'_, '_> {
+    /// The items that one rehearsal looks ahead over.
+    const LOOKAHEAD: usize = 16;
+
+    /// Asks about a text that is likely to be accepted.
     pub(super) fn ask(&mut self, text: String) -> Result<Answer> {
         Ok(self.ask_all(&[text])?[0])
     }
 
-    pub(super) fn accepts(&mut self, text: String) -> Result<bool> {
-        Ok(self.ask(text)? == Answer::Yes)
+    /// Asks about texts that are likely to be accepted.
+    pub(super) fn ask_all(&mut self, texts: &[String]) -> Result<Vec<Answer>> {
+        self.answer(texts, Answer::Yes)
     }
 
-    /// Whether the first of these like strings that gets an answer is accepted.
+    /// Asks about a guess.
+    pub(super) fn accepts(&mut self, text: String) -> Result<bool> {
+        self.accepts_first([text])
+    }
+
+    /// Whether the first of these like guesses that gets an answer is accepted.
     pub(super) fn accepts_first(&mut self, texts: impl IntoIterator<Item = String>) -> Result<bool> {
         for text in texts {
-            match self.ask(text)? {
+            match self.answer(&[text], Answer::No)?[0] {
                 Answer::Unknown => {}
                 answer => return Ok(answer == Answer::Yes),
             }
@@ -38,24 +73,104 @@ impl Probe<'_, '_> {
         Ok(false)
     }
 
-    pub(super) fn ask_all(&mut self, texts: &[String]) -> Result<Vec<Answer>> {
+    fn answer(&mut self, texts: &[String], likely: Answer) -> Result<Vec<Answer>> {
         let keys: Vec<_> = texts.iter().map(Fingerprint::of).collect();
-        let (new_keys, words): (Vec<Fingerprint>, Vec<Vec<char>>) = (keys.iter().zip(texts))
-            .filter(|(key, _)| !self.answers.contains_key(*key))
-            .map(|(key, text)| (key, text.chars().collect()))
-            .unzip();
-        let outcome = self.teacher.ask_all(&words);
-        let answered =
-            new_keys.into_iter().zip(&words).filter_map(|(key, word)| Some((key, self.teacher.known(word)?)));
-        self.answers.extend(answered);
-        outcome?;
-        Ok(keys.iter().map(|key| self.answers[key]).collect())
+        let new: Vec<_> = keys.iter().zip(texts).filter(|(key, _)| !self.answers.known.contains_key(*key)).collect();
+        let mut assumed: &[_] = &[];
+        match &mut self.mode {
+            Mode::Live => {
+                let words: Vec<Vec<char>> = new.iter().map(|(_, text)| text.chars().collect()).collect();
+                let outcome = self.teacher.ask_all(&words);
+                for ((key, _), word) in new.into_iter().zip(&words) {
+                    let Some(answer) = self.teacher.known(word) else { continue };
+                    if self.answers.known.insert(*key, answer).is_none() && answer == Answer::No {
+                        self.answers.note_rejection(word);
+                    }
+                }
+                outcome?;
+            }
+            Mode::Rehearsal(listed) => {
+                for (_, text) in new {
+                    if listed.iter().all(|(other, _)| other != text) {
+                        listed.push((text.clone(), likely));
+                    }
+                    if listed.len() == self.teacher.width() {
+                        return Err(Limit::Interrupted.into());
+                    }
+                }
+                assumed = listed;
+            }
+            Mode::Halted => {}
+        }
+        let assumed = |text| assumed.iter().find(|(other, _)| other == text).map_or(Answer::Unknown, |found| found.1);
+        Ok(keys
+            .iter()
+            .zip(texts)
+            .map(|(key, text)| self.answers.known.get(key).copied().unwrap_or_else(|| assumed(text)))
+            .collect())
     }
 
-    /// Asks ahead of need, if the oracle answers many strings at once.
+    /// Asks ahead about guesses, if the oracle answers many strings at once.
     pub(super) fn prefetch(&mut self, texts: impl IntoIterator<Item = String>) -> Result<()> {
         if self.teacher.width() > 1 {
-            self.ask_all(&texts.into_iter().collect::<Vec<_>>())?;
+            self.answer(&texts.into_iter().collect::<Vec<_>>(), Answer::No)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn checkpoint(&mut self) -> Result<()> {
+        if matches!(self.mode, Mode::Live) { self.teacher.checkpoint() } else { Ok(()) }
+    }
+
+    /// Takes a step for each item. See [`rehearse`](Self::rehearse).
+    pub(super) fn each<S: Clone, T, R>(
+        &mut self,
+        state: &mut S,
+        items: &[T],
+        step: impl Fn(&mut S, &T, &mut Probe) -> Result<R>,
+    ) -> Result<Vec<R>> {
+        let take = |index: usize| {
+            self.rehearse(state, &items[index..], &step)?;
+            step(state, &items[index], self)
+        };
+        (0..items.len()).map(take).collect()
+    }
+
+    /// Takes one step. See [`rehearse`](Self::rehearse).
+    pub(super) fn once<S: Clone, R>(
+        &mut self,
+        state: &mut S,
+        step: impl Fn(&mut S, &mut Probe) -> Result<R>,
+    ) -> Result<R> {
+        self.rehearse(state, &[()], |state, (), probe| step(state, probe))?;
+        step(state, self)
+    }
+
+    /// If the oracle answers many strings at once, gets the answers that the step for the first item needs.
+    ///
+    /// The steps run on a copy of the state with likely answers, until they have asked enough to fill a batch. Only
+    /// the cache changes, so the outcome is the same for every width.
+    pub(super) fn rehearse<S: Clone, T, R>(
+        &mut self,
+        state: &S,
+        items: &[T],
+        step: impl Fn(&mut S, &T, &mut Probe) -> Result<R>,
+    ) -> Result<()> {
+        while self.teacher.width() > 1 && matches!(self.mode, Mode::Live) {
+            let mut copy = state.clone();
+            self.mode = Mode::Rehearsal(Vec::new());
+            for item in items.iter().take(Self::LOOKAHEAD) {
+                let full = step(&mut copy, item, self).is_err();
+                if full || matches!(&self.mode, Mode::Rehearsal(listed) if listed.is_empty()) {
+                    break;
+                }
+            }
+            match std::mem::replace(&mut self.mode, Mode::Live) {
+                Mode::Rehearsal(listed) if !listed.is_empty() => {
+                    self.prefetch(listed.into_iter().map(|(text, _)| text))?
+                }
+                _ => break,
+            }
         }
         Ok(())
     }
@@ -85,157 +200,5 @@ impl Probe<'_, '_> {
             }
         }
         Ok(passed)
-    }
-}
-
-/// A text with one or more holes, which all take the same filler.
-#[derive(Clone, Debug)]
-pub(super) struct Slot(Vec<String>);
-
-impl Slot {
-    /// The holes are in order and do not overlap.
-    pub(super) fn new(text: &str, holes: impl IntoIterator<Item = Range<usize>>) -> Self {
-        let mut parts = Vec::new();
-        let mut at = 0;
-        for hole in holes {
-            parts.push(text[at..hole.start].to_owned());
-            at = hole.end;
-        }
-        parts.push(text[at..].to_owned());
-        Self(parts)
-    }
-
-    pub(super) fn at(text: &str, hole: Range<usize>) -> Self {
-        Self::new(text, [hole])
-    }
-
-    pub(super) fn fill(&self, filler: &str) -> String {
-        self.0.join(filler)
-    }
-
-    /// The characters that touch a hole.
-    pub(super) fn neighbours(&self) -> Chars {
-        self.0
-            .windows(2)
-            .flat_map(|parts| parts[0].chars().next_back().into_iter().chain(parts[1].chars().next()))
-            .collect()
-    }
-
-    /// The same slot, with each hole between `before` and `after`.
-    pub(super) fn inside(&self, before: &str, after: &str) -> Self {
-        let last = self.0.len() - 1;
-        let wrap = |(index, part): (usize, &String)| {
-            [if index > 0 { after } else { "" }, part, if index < last { before } else { "" }].concat()
-        };
-        Self(self.0.iter().enumerate().map(wrap).collect())
-    }
-}
-
-/// Where the members of a class are tried.
-#[derive(Clone, Debug)]
-pub(super) struct Site {
-    pub(super) slot: Slot,
-    /// A like place, for the strings that get no answer in the first.
-    pub(super) spare: Option<Slot>,
-}
-
-impl From<Slot> for Site {
-    fn from(slot: Slot) -> Self {
-        Self { slot, spare: None }
-    }
-}
-
-impl Site {
-    pub(super) fn inside(&self, before: &str, after: &str) -> Self {
-        Self {
-            slot: self.slot.inside(before, after),
-            spare: self.spare.as_ref().map(|slot| slot.inside(before, after)),
-        }
-    }
-
-    pub(super) fn takes(&self, probe: &mut Probe, filler: &str) -> Result<bool> {
-        probe.accepts_first([&self.slot].into_iter().chain(&self.spare).map(|slot| slot.fill(filler)))
-    }
-
-    /// For each filler, whether the site takes it.
-    pub(super) fn verdicts<const N: usize>(&self, probe: &mut Probe, fillers: [&str; N]) -> Result<[bool; N]> {
-        let taken = self.filter(probe, fillers, |filler| filler.to_string())?;
-        Ok(fillers.map(|filler| taken.contains(&filler)))
-    }
-
-    /// The items whose fillers the site takes, at one query each.
-    pub(super) fn filter<T>(
-        &self,
-        probe: &mut Probe,
-        items: impl IntoIterator<Item = T>,
-        filler: impl Fn(&T) -> String,
-    ) -> Result<Vec<T>> {
-        let items: Vec<_> = items.into_iter().collect();
-        probe.prefetch(items.iter().map(|item| self.slot.fill(&filler(item))))?;
-        let mut taken = Vec::new();
-        for item in items {
-            if self.takes(probe, &filler(&item))? {
-                taken.push(item);
-            }
-        }
-        Ok(taken)
-    }
-}
-
-/// How many like answers, with none against them, make a rule.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Patience {
-    pub(super) yes: u32,
-    pub(super) no: u32,
-}
-
-/// Answers to one question about many places, kept so that the number of queries does not follow the corpus.
-///
-/// A place falls under a coarse rule and a finer case. While a rule's cases agree, a few of them settle it. If they
-/// disagree, each new case is asked up to a bound, and then the majority decides.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Habits {
-    tallies: HashMap<Fingerprint, Patience>,
-    cases: HashMap<Fingerprint, bool>,
-}
-
-impl Habits {
-    const MOST_CASES: u32 = 48;
-
-    pub(super) fn expect<C: Hash>(&self, rule: impl Hash, case: impl Fn() -> C, patience: Patience) -> Option<bool> {
-        let Patience { yes, no } = *self.tallies.get(&Fingerprint::of(&rule))?;
-        if no == 0 && yes >= patience.yes || yes == 0 && no >= patience.no {
-            return Some(no == 0);
-        }
-        let known = self.cases.get(&Fingerprint::of(&(rule, case()))).copied();
-        known.or((yes + no >= Self::MOST_CASES).then_some(yes > no))
-    }
-
-    /// Whether some case of the rule has failed.
-    pub(super) fn has_failed(&self, rule: impl Hash) -> bool {
-        self.tallies.get(&Fingerprint::of(&rule)).is_some_and(|tally| tally.no > 0)
-    }
-
-    pub(super) fn record(&mut self, rule: impl Hash, case: impl Hash, answer: bool) {
-        let tally = self.tallies.entry(Fingerprint::of(&rule)).or_insert(Patience { yes: 0, no: 0 });
-        if self.cases.insert(Fingerprint::of(&(rule, case)), answer) != Some(answer) {
-            *(if answer { &mut tally.yes } else { &mut tally.no }) += 1;
-        }
-    }
-
-    /// What is expected, or else what `ask` finds.
-    pub(super) fn decide<C: Hash>(
-        &mut self,
-        rule: impl Hash + Copy,
-        case: impl Fn() -> C,
-        patience: Patience,
-        ask: impl FnOnce() -> Result<bool>,
-    ) -> Result<bool> {
-        if let Some(expected) = self.expect(rule, &case, patience) {
-            return Ok(expected);
-        }
-        let answer = ask()?;
-        self.record(rule, case(), answer);
-        Ok(answer)
     }
 }

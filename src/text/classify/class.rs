@@ -9,8 +9,8 @@ use crate::Result;
 use crate::text::chars::{Block, Chars, DIGITS, LOWER, QUOTES, UPPER};
 use crate::text::cut::Shape;
 use crate::text::pattern::Pattern;
-use crate::text::probe::Site;
 use crate::text::shapes::{Outline, Trial};
+use crate::text::site::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::text) struct ClassId(pub(super) usize);

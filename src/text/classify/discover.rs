@@ -5,8 +5,9 @@ use super::{Class, ClassId, Classifier, Means};
 use crate::Result;
 use crate::text::chars::{is_wordy, runs, sibling};
 use crate::text::cut::{Cut, Lexeme, Shape};
-use crate::text::probe::{Probe, Site};
+use crate::text::probe::Probe;
 use crate::text::shapes::Trial;
+use crate::text::site::{Site, Slot};
 
 impl Classifier {
     const MOST_ATTEMPTS: usize = 48;
@@ -18,11 +19,11 @@ impl Classifier {
             self.admit_region(cut, comment, means)?;
         }
         if self.by_character {
-            split(cut, |word| word.chars().map(char::len_utf8).collect());
+            split(cut, !means.cutter.spacing().is_free(), |word| word.chars().map(char::len_utf8).collect());
         }
         loop {
             let compounds = self.compounds.len();
-            split(cut, |word| match self.is_compound(word) {
+            split(cut, true, |word| match self.is_compound(word) {
                 true => digit_runs(word).into_iter().map(str::len).collect(),
                 false => Vec::new(),
             });
@@ -39,10 +40,19 @@ impl Classifier {
     }
 
     fn is_compound(&self, word: &str) -> bool {
-        !self.compounds.is_empty()
-            && (self.compounds.contains(&skeleton(word))
-                || self.compounds.len() >= Self::COMPOUND_HABIT && !self.closed.contains_key(word))
-            && self.matching(word, Shape::Word).next().is_none()
+        let habitual = || !self.closed.contains_key(word) && self.matching(word, Shape::Word).next().is_none();
+        !self.compounds.is_empty() && self.compounds.contains(&skeleton(word))
+            || self.compounds.len() >= Self::COMPOUND_HABIT && habitual()
+    }
+
+    /// Whether the word, which has no sibling, has one in its digits alone. If so, such words are split from now on.
+    pub(super) fn find_compound(&mut self, cut: &Cut, index: usize, probe: &mut Probe) -> Result<bool> {
+        let (word, runs) = (cut.spelling(index), digit_runs(cut.spelling(index)));
+        let other: String = runs.iter().map(|&run| if is_digits(run) { sibling(run) } else { run.into() }).collect();
+        Ok(cut.lexemes[index].shape == Shape::Word
+            && runs.len() > 1
+            && probe.accepts(cut.slot(index).fill(&other))?
+            && self.compounds.insert(skeleton(word)))
     }
 
     fn examine(&mut self, cut: &Cut, index: usize, means: &mut Means) -> Result<()> {
@@ -77,15 +87,8 @@ impl Classifier {
             if self.widen_some_class(cut, index, means)? || self.discover(cut, index, means)?.is_some() {
                 return Ok(());
             }
-        } else if lexeme.shape == Shape::Word && digit_runs(text).len() > 1 {
-            let other_digits: String = digit_runs(text)
-                .into_iter()
-                .map(|run| if is_digits(run) { sibling(run) } else { run.into() })
-                .collect();
-            if means.probe.accepts(cut.replaced(lexeme.span(), &other_digits))? {
-                self.compounds.insert(skeleton(text));
-                return Ok(());
-            }
+        } else if self.find_compound(cut, index, means.probe)? {
+            return Ok(());
         }
         *self.closed.entry(self.fold(text).into_owned()).or_default() += 1;
         self.note_keyword(cut, index);
@@ -100,7 +103,7 @@ impl Classifier {
         let (prefix, bare) =
             if means.cutter.region(region).opener.is_empty() { ("", text) } else { split_prefix(text) };
         let id = self.class_of(region).unwrap_or_else(|| {
-            let site = crate::text::probe::Slot::at(cut.text, lexeme.start + prefix.len()..lexeme.end).into();
+            let site = Slot::at(cut.text, lexeme.start + prefix.len()..lexeme.end).into();
             self.classes.push(Class::new(region_outline(), lexeme.shape, Some(site)));
             ClassId(self.classes.len() - 1)
         });
@@ -189,7 +192,7 @@ pub(super) fn is_open(cut: &Cut, index: usize, probe: &mut Probe) -> Result<bool
 }
 
 /// Cuts each word into parts of the given lengths, if there are any.
-fn split(cut: &mut Cut, lengths: impl Fn(&str) -> Vec<usize>) {
+fn split(cut: &mut Cut, tight: bool, lengths: impl Fn(&str) -> Vec<usize>) {
     let mut parts = Vec::with_capacity(cut.lexemes.len());
     for &lexeme in &cut.lexemes {
         let lengths = if lexeme.shape == Shape::Word { lengths(&cut.text[lexeme.span()]) } else { Vec::new() };
@@ -198,7 +201,7 @@ fn split(cut: &mut Cut, lengths: impl Fn(&str) -> Vec<usize>) {
             part = Lexeme {
                 start: part.end,
                 end: part.end + length,
-                tight: lexeme.tight || part.end > lexeme.start,
+                tight: if part.end > lexeme.start { tight } else { lexeme.tight },
                 ..lexeme
             };
             parts.push(part);

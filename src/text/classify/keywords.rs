@@ -6,14 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::HashSet;
 
 use super::discover::is_open;
-use super::{ClassId, Classifier, Role};
+use super::{ClassId, Classifier, Read, Role};
 use crate::Result;
-use crate::text::chars::sibling;
-use crate::text::cut::{Cut, Cutter, Shape};
-use crate::text::probe::{Probe, Site, Slot};
 
-/// A text of the sample with its verified roles.
-pub(super) type Read<'t> = (Cut<'t>, Vec<Role>);
+use crate::text::cut::{Cut, Cutter, Shape};
+use crate::text::probe::Probe;
+use crate::text::site::{Site, Slot};
 
 /// The most words that are tried one by one.
 const MOST_WORDS: usize = 200;
@@ -27,7 +25,6 @@ impl Classifier {
             (0..cut.lexemes.len()).filter(alone).map(move |index| (cut, index))
         });
         let common: Vec<_> = commonest(places).into_iter().filter(|&(texts, ..)| texts > 1).collect();
-        probe.prefetch(common.iter().map(|&(_, cut, index)| cut.slot(index).fill(&sibling(cut.spelling(index)))))?;
         let mut closed = Vec::new();
         for (_, cut, index) in common {
             if !is_open(cut, index, probe)? {
@@ -143,7 +140,7 @@ impl Classifier {
     }
 
     /// Whether the words outside the classes are no vocabulary, but are themselves built by rules, as `aabb` is.
-    pub(super) fn words_are_structure(&self, read: &[Read], cutter: &Cutter) -> bool {
+    pub(super) fn words_are_structure(&self, read: &[Read], cutter: &Cutter, probe: &mut Probe) -> Result<bool> {
         let literal = lexemes(read)
             .filter(|&(cut, index, role)| role == Role::Literal && cut.lexemes[index].shape == Shape::Word);
         let words: BTreeSet<_> =
@@ -158,7 +155,18 @@ impl Classifier {
             .filter(|class| class.name == "code" && !class.specimen().contains(char::is_numeric))
             .count();
         let repetitive = pairs.len() >= 2 * kinds.max(1) && kinds < 100;
-        !cutter.spacing().is_free() && (repetitive || 2 * lone > read.len() || widths > 2)
+        let likely = repetitive || 2 * lone > read.len() || widths > 2;
+        if !likely || !cutter.spacing().is_free() {
+            return Ok(likely);
+        }
+        // Where spaces are free, they are free between the letters of such a word too.
+        let Some((cut, index, _)) = lexemes(read).filter(|&(cut, index, _)| words.contains(cut.spelling(index))).last()
+        else {
+            return Ok(false);
+        };
+        probe.accepts(
+            cut.slot(index).fill(&cut.spelling(index).chars().flat_map(|letter| [letter, ' ']).collect::<String>()),
+        )
     }
 }
 

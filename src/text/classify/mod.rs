@@ -35,6 +35,9 @@ pub(super) enum Role {
     Close(usize),
 }
 
+/// A text with its verified roles.
+pub(super) type Read<'t> = (Cut<'t>, Vec<Role>);
+
 /// What classifying needs beside the text at hand.
 pub(super) struct Means<'m, 'a, 'o> {
     pub(super) probe: &'m mut Probe<'a, 'o>,
@@ -73,27 +76,37 @@ impl Classifier {
     /// Learns the classes and keywords from a sample, which is sorted by length.
     pub(super) fn survey(sample: &[Cut], cutter: &Cutter, probe: &mut Probe) -> Result<Self> {
         probe.teacher.begin("classes");
-        let means = &mut Means { probe, cutter, others: sample };
-        let mut this = Self { pairs: Pairs::find(sample, means.probe)?, ..Self::default() };
-        for &id in &cutter.spacing().comments {
-            this.classes.push(Class::new(cutter.region(id).outline(), Shape::Region(id), None));
-        }
-        this.find_keywords(sample, means.probe)?;
+        let pairs = probe.once(&mut (), |(), probe| Pairs::find(sample, probe))?;
+        let comments = cutter.spacing().comments.iter();
+        let classes = comments.map(|&id| Class::new(cutter.region(id).outline(), Shape::Region(id), None)).collect();
+        let blank = Self { pairs, classes, ..Self::default() };
+        let mut this = blank.clone();
+        probe.once(&mut this, |this, probe| this.find_keywords(sample, probe))?;
         let mut read = Vec::new();
-        for cut in sample {
-            let mut cut = cut.clone();
-            let guessed = this.guess(&mut cut, means)?;
-            let roles = this.verify(&mut cut, guessed, means)?;
-            read.extend(roles.map(|roles| (cut, roles)));
-            if read.len() % 8 == 0 && !this.by_character && this.words_are_structure(&read, cutter) {
-                break;
+        for cuts in sample.chunks(16) {
+            read.extend(this.read_all(cuts, sample, cutter, probe)?);
+            if this.words_are_structure(&read, cutter, probe)? {
+                return Ok(Self { by_character: true, ..blank });
             }
         }
-        if this.words_are_structure(&read, cutter) {
-            return Ok(Self { by_character: true, pairs: this.pairs, ..Self::default() });
-        }
-        this.reserve_words(&read, means.probe)?;
+        probe.once(&mut this, |this, probe| this.reserve_words(&read, probe))?;
         Ok(this)
+    }
+
+    /// The texts with their verified roles.
+    pub(super) fn read_all<'t>(
+        &mut self,
+        cuts: &[Cut<'t>],
+        others: &[Cut],
+        cutter: &Cutter,
+        probe: &mut Probe,
+    ) -> Result<Vec<Read<'t>>> {
+        let read = probe.each(self, cuts, |this, cut, probe| {
+            let (mut cut, means) = (cut.clone(), &mut Means { probe, cutter, others });
+            let guessed = this.guess(&mut cut, means)?;
+            Ok(this.verify(&mut cut, guessed, means)?.map(|roles| (cut, roles)))
+        })?;
+        Ok(read.into_iter().flatten().collect())
     }
 
     pub(super) fn class(&self, id: ClassId) -> &Class {

@@ -6,7 +6,8 @@ use hashbrown::HashSet;
 
 use super::Role;
 use crate::text::cut::{Cut, Shape};
-use crate::text::probe::{Probe, Site, Slot};
+use crate::text::probe::Probe;
+use crate::text::site::{Site, Slot};
 use crate::{Answer, Result};
 
 /// The spellings of the lexemes just before a name.

@@ -60,7 +60,14 @@ impl Classifier {
                     }
                     let failed = failed.entry(culprit).or_default();
                     failed.push(id);
-                    self.find_other_class(cut, culprit, failed, means)?;
+                    if is_open(cut, culprit, means.probe)? {
+                        self.find_other_class(cut, culprit, failed, means)?;
+                    } else if self.find_compound(cut, culprit, means.probe)? {
+                        let roles = self.guess(cut, means)?;
+                        return self.verify(cut, roles, means);
+                    } else {
+                        self.note_keyword(cut, culprit);
+                    }
                 }
                 Role::Open(close) => (roles[culprit], roles[close]) = (Role::Literal, Role::Literal),
                 _ => drop(self.cased.insert(self.fold(cut.spelling(culprit)).into_owned())),
@@ -95,13 +102,9 @@ impl Classifier {
         Ok(self.class(id).distinct)
     }
 
-    /// The place of a lexeme for which a class has failed is that of a keyword, or that of a narrower class.
+    /// Finds the narrower class of a place at which a class has failed, although others than its word may stand there.
     fn find_other_class(&mut self, cut: &Cut, index: usize, failed: &[ClassId], means: &mut Means) -> Result<()> {
         if matches!(cut.lexemes[index].shape, Shape::Region(_)) {
-            return Ok(());
-        }
-        if !is_open(cut, index, means.probe)? {
-            self.note_keyword(cut, index);
             return Ok(());
         }
         let neighbours = self.neighbours(cut, index);

@@ -3,7 +3,8 @@
 use super::{Cut, Lexeme, Shape};
 use crate::Result;
 use crate::text::chars::Chars;
-use crate::text::probe::{Habits, Patience, Probe};
+use crate::text::habits::{Habits, Patience};
+use crate::text::probe::Probe;
 
 /// The marks that some formats allow within a name.
 const NAME_MARKS: &str = "-.$@?!:#%+*/~&";

@@ -11,8 +11,9 @@ pub(super) use spacing::Spacing;
 use std::ops::Range;
 
 use super::chars::{Chars, QUOTES};
-use super::probe::{Probe, Site, Slot};
+use super::probe::Probe;
 use super::shapes::body::JUNK;
+use super::site::{Site, Slot};
 use crate::Result;
 use join::Joiner;
 use scan::Scanner;
@@ -48,10 +49,6 @@ pub(super) struct Lexeme {
 impl Lexeme {
     pub(super) fn span(&self) -> Range<usize> {
         self.start..self.end
-    }
-
-    fn is_space(&self) -> bool {
-        matches!(self.shape, Shape::Blank | Shape::Break)
     }
 }
 
@@ -122,14 +119,16 @@ impl Cutter {
         let outward: Vec<_> = long.iter().chain(short.iter().rev()).copied().collect();
         let cuts = scanner.survey(&outward, probe)?;
         probe.teacher.begin("spacing");
-        let spacing = Spacing::survey(&cuts, &mut scanner, probe)?;
+        let spacing = probe.once(&mut scanner, |scanner, probe| Spacing::survey(&cuts, scanner, probe))?;
         scanner.trims = spacing.is_free();
         let mut cutter = Self { scanner, spacing, joiner: Joiner::default() };
         // What a later text shows about a pair of marks holds for the earlier ones too.
-        for text in sample {
-            cutter.cut(text, probe)?;
-        }
+        cutter.cut_all(sample, probe)?;
         Ok(cutter)
+    }
+
+    pub(super) fn cut_all<'t>(&mut self, texts: &[&'t str], probe: &mut Probe) -> Result<Vec<Cut<'t>>> {
+        probe.each(self, texts, |cutter, text, probe| cutter.cut(text, probe))
     }
 
     pub(super) fn cut<'t>(&mut self, text: &'t str, probe: &mut Probe) -> Result<Cut<'t>> {

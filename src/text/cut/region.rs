@@ -3,9 +3,10 @@
 use super::{Cut, Shape};
 use crate::text::chars::{Chars, LOWER, MARKS, QUOTES, UPPER, is_mark, mirror, runs, span};
 use crate::text::pattern::Pattern;
-use crate::text::probe::{Probe, Site, Slot};
+use crate::text::probe::Probe;
 use crate::text::shapes::Outline;
 use crate::text::shapes::body::{Body, JUNK};
+use crate::text::site::{Site, Slot};
 use crate::{Answer, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -147,6 +148,25 @@ impl Region {
             *lead = if named { letter } else { letter.plus().then(" ") };
         }
         Ok(Some(region))
+    }
+
+    /// Finds the mark that junk must hold to stand for `found`, as `=` in `key = value`. The text ends at such marks.
+    pub(super) fn find_delimiters(&mut self, found: &str, site: &Site, probe: &mut Probe) -> Result<bool> {
+        let marks = self.body.chars.within(MARKS).without(JUNK);
+        let mut own: Vec<_> = found.chars().filter(|&mark| marks.contains(mark)).collect();
+        own.dedup();
+        for tail in [JUNK, ""] {
+            let spell = |mark: &char| format!("{JUNK}{mark}{tail}");
+            let Some(&mark) = site.filter(probe, own.iter().copied().take(6), spell)?.first() else { continue };
+            let alike = site.filter(probe, marks.iter(), spell)?;
+            let delimiters = if alike.len() <= 4 { alike.into_iter().collect() } else { Chars::from(mark) };
+            if let Form::Text { first } = &mut self.form {
+                *first = first.without(delimiters.clone());
+            }
+            self.body.end_at(delimiters);
+            return Ok(true);
+        }
+        Ok(false)
     }
 
     /// Where the region ends if its body begins at `at`.

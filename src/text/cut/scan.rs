@@ -3,11 +3,13 @@
 use hashbrown::HashMap;
 
 use super::{Cut, Form, Lexeme, Region, RegionId, Shape};
-use crate::Result;
 use crate::oracle::Fingerprint;
 use crate::text::chars::{QUOTES, is_blank, is_wordy, span};
-use crate::text::probe::{Habits, Patience, Probe, Site, Slot};
+use crate::text::habits::{Habits, Patience};
+use crate::text::probe::Probe;
 use crate::text::shapes::body::{JUNK, OTHER_JUNK};
+use crate::text::site::{Site, Slot};
+use crate::{Answer, Result};
 
 #[derive(Clone, Debug)]
 pub(super) struct Scanner {
@@ -15,6 +17,8 @@ pub(super) struct Scanner {
     /// Whether free text leaves the white space at its end to the gap.
     pub(super) trims: bool,
     binary: bool,
+    /// How often free text has turned out to end sooner than was thought.
+    changes: usize,
     habits: Habits,
     /// What has been found after each anchor that takes junk: free text, or else a region with an opener.
     anchored: HashMap<Fingerprint, Option<RegionId>>,
@@ -38,30 +42,33 @@ impl Scanner {
         let control = |character: char| character.is_control() && !character.is_whitespace() && character != '\x1b';
         let bytes = sample.iter().all(|text| text.chars().all(|character| character <= '\u{ff}'));
         let binary = bytes && 2 * sample.iter().filter(|text| text.contains(control)).count() > sample.len();
-        Self { regions: Vec::new(), trims: true, binary, habits: Habits::default(), anchored: HashMap::new() }
+        Self {
+            regions: Vec::new(),
+            trims: true,
+            binary,
+            changes: 0,
+            habits: Habits::default(),
+            anchored: HashMap::new(),
+        }
     }
 
     /// Scans the texts until no further region turns up, and tries the escapes of each region in the others.
     pub(super) fn survey<'t>(&mut self, texts: &[&'t str], probe: &mut Probe) -> Result<Vec<Cut<'t>>> {
         loop {
-            let known = self.regions.len();
-            let cuts = texts.iter().map(|text| self.scan(text, probe)).collect::<Result<_>>()?;
-            if self.regions.len() == known {
+            let (known, changes) = (self.regions.len(), self.changes);
+            let cuts = probe.each(self, texts, |scanner, text, probe| scanner.scan(text, probe))?;
+            if (self.regions.len(), self.changes) == (known, changes) {
                 let escapes: Vec<_> = self.regions.iter().flat_map(|region| region.body.taught.clone()).collect();
-                for (region, escape) in (0..known).flat_map(|region| escapes.iter().map(move |escape| (region, escape)))
-                {
-                    let body = &mut self.regions[region].body;
-                    if !escape.starts_with(|lead| body.chars.contains(lead)) {
-                        body.escape_at(escape, probe)?;
-                    }
-                }
+                probe.once(&mut self.regions, |regions, probe| {
+                    regions.iter_mut().try_for_each(|region| region.body.try_escapes(&escapes, probe))
+                })?;
                 return Ok(cuts);
             }
         }
     }
 
     pub(super) fn scan<'t>(&mut self, text: &'t str, probe: &mut Probe) -> Result<Cut<'t>> {
-        probe.teacher.checkpoint()?;
+        probe.checkpoint()?;
         let mut cut = Cut { text, lexemes: Vec::new(), comments: Vec::new() };
         let mut at = 0;
         while at < text.len() {
@@ -79,7 +86,7 @@ impl Scanner {
                     while at < start {
                         at = self.push_plain(&mut cut, at);
                     }
-                    found = self.free_text(id, text, at, probe)?;
+                    found = self.free_text(id, &cut, at, probe)?;
                 }
                 Next::Structure => {}
             }
@@ -139,21 +146,39 @@ impl Scanner {
         Ok(next)
     }
 
+    /// The free text that begins here, and its end, if junk could stand in its place.
     fn free_text(
         &mut self,
         id: RegionId,
-        text: &str,
+        cut: &Cut,
         at: usize,
         probe: &mut Probe,
     ) -> Result<Option<(RegionId, usize)>> {
         let region = &mut self.regions[id.0];
-        let (Form::Text { first }, Some(next)) = (&region.form, text[at..].chars().next()) else { return Ok(None) };
+        let (Form::Text { first }, Some(next)) = (&region.form, cut.text[at..].chars().next()) else { return Ok(None) };
         if region.body.chars.contains(next) && !first.contains(next) {
             return Ok(None);
         }
-        let found = &text[at..region.end(text, at, probe)?.unwrap_or(at)];
-        let length = if self.trims { found.trim_end_matches([' ', '\t', '\r', '\n']) } else { found }.len();
-        Ok((length > 0).then_some((id, at + length)))
+        let found = &cut.text[at..region.end(cut.text, at, probe)?.unwrap_or(at)];
+        let found = if self.trims { found.trim_end_matches([' ', '\t', '\r', '\n']) } else { found };
+        if found.is_empty() {
+            return Ok(None);
+        }
+        let site = || Site::from(Slot::at(cut.text, at..at + found.len()));
+        let rule = (id, self.changes, Some(next).filter(|&next| !is_wordy(next)));
+        let mut refused = false;
+        let replaceable = || {
+            refused = probe.ask(site().slot.fill(JUNK))? == Answer::No;
+            Ok(!refused)
+        };
+        if self.habits.decide(rule, || found, Patience { yes: 3, no: 3 }, replaceable)? {
+            return Ok(Some((id, at + found.len())));
+        }
+        if refused && is_wordy(next) && region.find_delimiters(found, &site(), probe)? {
+            self.changes += 1;
+            return self.free_text(id, cut, at, probe);
+        }
+        Ok(None)
     }
 
     /// The region that a known opener begins here, and its end.

@@ -7,8 +7,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Cut, Form, Lexeme, Region, RegionId, Scanner, Shape, join};
 use crate::text::chars::{Chars, is_bracket};
-use crate::text::probe::{Habits, Patience, Probe, Site, Slot};
+use crate::text::habits::{Habits, Patience};
+use crate::text::probe::Probe;
 use crate::text::shapes::body::JUNK;
+use crate::text::site::{Site, Slot};
 use crate::{Answer, Result};
 
 /// Ways to write a comment that are tried even if no example has one.
@@ -63,7 +65,7 @@ impl Spacing {
         let free = probe.sift(vec![varied.collect()], |places| holes(places).fill(" "))?;
         let Some(&middle) = free.get(free.len() / 2) else { return Ok(Self::default()) };
         let everywhere = Site { slot: holes(&free), spare: Some(holes(&free[1..])) };
-        let blanks = everywhere.filter(probe, "\t\n\r\x0c".chars(), char::to_string)?;
+        let blanks = everywhere.filter(probe, "\t\n\r\x0c,".chars(), |blank| blank.to_string().repeat(2))?;
         spacing.blanks = blanks.into_iter().chain([' ']).collect();
         for (margin, at) in spacing.margins.iter_mut().zip([0, rich.text.len()]) {
             *margin = probe.accepts_first([" ", "  "].map(|blank| rich.replaced(at..at, blank)))?;
@@ -133,7 +135,8 @@ impl Spacing {
                     }
                     cut.comments.push(lexeme);
                 }
-                _ if lexeme.is_space() && cut.text[lexeme.span()].chars().all(|blank| self.blanks.contains(blank)) => {}
+                (Shape::Blank | Shape::Break | Shape::Mark, _)
+                    if cut.text[lexeme.span()].chars().all(|blank| self.blanks.contains(blank)) => {}
                 (_, line) => {
                     lexeme.tight = line.is_some();
                     kept.push(lexeme);
@@ -227,7 +230,10 @@ fn takes_spaces(cuts: &[Cut], regions: &[Region], probe: &mut Probe) -> Result<b
     }
     let mut kinds: Vec<_> = kinds.into_values().collect();
     kinds.sort_by_key(|&(count, ..)| Reverse(count));
-    let texts: Vec<_> = kinds.iter().take(Spacing::POLLED).map(|&(_, cut, at)| cut.replaced(at..at, " ")).collect();
+    let with = |added: &str| -> Vec<_> {
+        kinds.iter().take(Spacing::POLLED).map(|&(_, cut, at)| cut.replaced(at..at, added)).collect()
+    };
+    let texts = with(" ");
     let mut answers = Vec::new();
     for half in texts.chunks(Spacing::POLLED / 2 + 1) {
         answers.extend(probe.ask_all(half)?);
@@ -235,9 +241,14 @@ fn takes_spaces(cuts: &[Cut], regions: &[Region], probe: &mut Probe) -> Result<b
             return Ok(false);
         }
     }
-    let count = |wanted| answers.iter().filter(|&&answer| answer == wanted).count();
-    let shown = cuts.iter().any(|cut| cut.lexemes.iter().any(|lexeme| lexeme.shape == Shape::Blank));
-    Ok(!answers.is_empty() && count(Answer::No) <= if shown { count(Answer::Yes) } else { 1 })
+    let count = |answers: &[Answer], wanted| answers.iter().filter(|&&answer| answer == wanted).count();
+    let spaced = cuts.iter().filter(|cut| cut.lexemes.iter().any(|lexeme| lexeme.shape == Shape::Blank)).count();
+    if answers.is_empty() || count(&answers, Answer::No) > if spaced > 0 { count(&answers, Answer::Yes) } else { 1 } {
+        return Ok(false);
+    }
+    // Where few examples have a space and any odd character passes as well, a space is one more character.
+    Ok(2 * spaced > cuts.len()
+        || 2 * count(&probe.ask_all(&with("\u{1}"))?, Answer::Yes) < count(&answers, Answer::Yes))
 }
 
 /// Whether a text is refused when every other line begins with one more space.

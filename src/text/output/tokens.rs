@@ -32,7 +32,7 @@ impl<'l> Spellings<'l> {
             Piece::Keyword(word) => vec![builder.token(word, &self.lexicon.pattern(&kind.piece))],
             &Piece::Class(id) => {
                 let class = self.lexicon.classifier.class(id);
-                vec![builder.token(class.name, &without_keywords(class))]
+                vec![builder.token(class.name, &without_keywords(class, self.lexicon.is_spaced()))]
             }
             Piece::Open | Piece::Close => {
                 let names = vec![builder.lower(&self.lexicon.pattern(&kind.piece))];
@@ -100,12 +100,13 @@ impl<'l> Spellings<'l> {
 
 /// The class's pattern without its keywords. If that would take many rules, it is only without those of one or two
 /// letters, which are the ones that a random name can be.
-fn without_keywords(class: &Class) -> Pattern {
+fn without_keywords(class: &Class, spaced: bool) -> Pattern {
     const MOST_LETTERS: usize = 12;
     let pattern = class.whole_pattern();
     let Some((first, rest)) = pattern.as_word() else { return pattern };
     let reserved = || class.reserved.iter().filter(|word| pattern.matches(word) && !class.members.contains(*word));
-    let few = reserved().map(String::len).sum::<usize>() <= MOST_LETTERS;
+    // Without spaces, a parser may also refuse the names that begin with a keyword.
+    let few = spaced && reserved().map(String::len).sum::<usize>() <= MOST_LETTERS;
     let words: BTreeSet<&str> = reserved().map(String::as_str).filter(|word| few || word.len() <= 2).collect();
     if words.is_empty() { pattern } else { other_than(&words, &first, &rest) }
 }

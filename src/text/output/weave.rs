@@ -1,10 +1,10 @@
 //! Weaving gaps into the rules.
 //!
 //! What may stand at a place in a rule depends on the tokens that meet there. Where they all agree, the place gets
-//! that gap. Where they do not, it gets one alternative for each gap, with the nonterminals on either side restricted
-//! to the texts that end or begin with the tokens concerned.
+//! that gap. Where they do not, the gap moves into a copy of the nonterminal beside it, down to the rules in which
+//! the token is known. If it depends on both sides, one side is first split into cases.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
@@ -22,23 +22,21 @@ use crate::text::pattern::End;
 /// Tokens by number. The number after the last stands for an end of the text.
 type Tokens = FixedBitSet;
 
-/// The tokens that a text may begin with, and those that it may end with.
-type Ends = [Tokens; 2];
+/// A gap, and whether it must not begin with a comment.
+type Filling = (Gap, bool);
+
+const NO_GAP: Filling = (Gap::Empty, false);
+
+/// The tokens that a text may have at one end, each with the gap that comes with it.
+type Edge = BTreeMap<usize, Filling>;
+
+/// The edge at the start of a text and that at its end.
+type Edges = [Edge; 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Symbol {
     Token(usize),
     Rule(NonterminalId),
-}
-
-/// One way to fill a place between two parts of a rule.
-#[derive(Clone, Debug)]
-struct Seam {
-    left: Tokens,
-    gap: Gap,
-    /// Whether the gap must not begin with a comment.
-    guarded: bool,
-    right: Tokens,
 }
 
 struct Weaver<'l> {
@@ -49,12 +47,14 @@ struct Weaver<'l> {
     names: Vec<String>,
     nullable: Vec<bool>,
     /// For each nonterminal, the ends of its texts that are not empty.
-    ends: Vec<Ends>,
-    all: Tokens,
+    ends: Vec<[Tokens; 2]>,
+    /// Any token, with no gap.
+    open: Edge,
     /// The nonterminals for the texts that are not empty and have certain ends.
-    variants: HashMap<(NonterminalId, Ends), NonterminalId>,
-    unfilled: Vec<(NonterminalId, Ends)>,
-    seams: HashMap<Ends, Vec<Seam>>,
+    variants: HashMap<(NonterminalId, Edges), NonterminalId>,
+    unfilled: Vec<(NonterminalId, Edges)>,
+    /// For the tokens that meet at a place, the ways to fill it: an edge for the left part, and one for the right.
+    seams: HashMap<[Tokens; 2], Vec<Edges>>,
 }
 
 pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
@@ -77,7 +77,7 @@ pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
         names: names(lexicon, structure),
         nullable: structure.nullable(),
         ends: vec![[none.clone(), none]; rules.len()],
-        all: (0..=edge).collect(),
+        open: (0..=edge).map(|token| (token, NO_GAP)).collect(),
         variants: HashMap::new(),
         unfilled: Vec::new(),
         seams: HashMap::new(),
@@ -88,20 +88,20 @@ pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
     let root = weaver.builder.add(Some("start"), Vec::new());
     if lexicon.is_spaced() || weaver.nullable[start.index()] {
         let whole = [Symbol::Token(edge), Symbol::Rule(start), Symbol::Token(edge)];
-        let bodies = weaver.bodies(&whole, &[weaver.all.clone(), weaver.all.clone()]);
+        let bodies = weaver.bodies(&whole, &[weaver.open.clone(), weaver.open.clone()]);
         let first = weaver.spellings.heading(&mut weaver.builder);
         let last = weaver.spellings.last_comment(&mut weaver.builder);
         weaver.builder.rules[root.index()].bodies =
             bodies.into_iter().map(|body| [first.clone(), body, last.clone()].concat()).collect();
     } else {
-        let key = (start, weaver.ends[start.index()].clone());
+        let key = (start, weaver.plain_edges(start));
         weaver.builder.rules[root.index()].name = Some(weaver.names[start.index()].clone());
         weaver.variants.insert(key.clone(), root);
         weaver.unfilled.push(key);
     }
     while let Some((id, ends)) = weaver.unfilled.pop() {
         let bodies = rules[id.index()].iter().flat_map(|body| weaver.rule(id, body, &ends)).collect();
-        let whole = ends == weaver.ends[id.index()];
+        let whole = ends == weaver.plain_edges(id);
         let rule = &mut weaver.builder.rules[weaver.variants[&(id, ends)].index()];
         rule.bodies = bodies;
         rule.evidence =
@@ -132,7 +132,7 @@ impl Weaver<'_> {
 
     /// The tokens at one end of the texts of the symbols.
     fn end(&self, symbols: &[Symbol], end: End) -> Tokens {
-        let mut found = Tokens::with_capacity(self.all.len());
+        let mut found = Tokens::with_capacity(self.open.len());
         for step in 0..symbols.len() {
             let symbol = symbols[if end == End::First { step } else { symbols.len() - 1 - step }];
             match symbol {
@@ -146,68 +146,89 @@ impl Weaver<'_> {
         found
     }
 
+    fn plain_edges(&self, id: NonterminalId) -> Edges {
+        self.ends[id.index()].each_ref().map(|tokens| part(&self.open, tokens))
+    }
+
     /// A list that may be empty is written as its first element, or itself and one more.
-    fn rule(&mut self, head: NonterminalId, body: &[Symbol], ends: &Ends) -> Vec<Body> {
+    fn rule(&mut self, head: NonterminalId, body: &[Symbol], edges: &Edges) -> Vec<Body> {
         match body {
             [Symbol::Rule(first), rest @ ..]
                 if *first == head && self.nullable[head.index()] && !self.is_nullable(rest) =>
             {
-                [self.bodies(rest, ends), self.both(&body[..1], rest, ends)].concat()
+                [self.bodies(rest, edges), self.both(&body[..1], rest, edges)].concat()
             }
-            _ => self.bodies(body, ends),
+            _ => self.bodies(body, edges),
         }
     }
 
-    /// Bodies for the texts of the symbols that are not empty and have these ends.
-    fn bodies(&mut self, symbols: &[Symbol], ends: &Ends) -> Vec<Body> {
-        let own = [&self.end(symbols, End::First) & &ends[0], &self.end(symbols, End::Last) & &ends[1]];
-        if own.iter().any(Tokens::is_clear) {
+    /// Bodies for the texts of the symbols that are not empty and have these edges.
+    fn bodies(&mut self, symbols: &[Symbol], edges: &Edges) -> Vec<Body> {
+        let mut edges =
+            [part(&edges[0], &self.end(symbols, End::First)), part(&edges[1], &self.end(symbols, End::Last))];
+        if edges.iter().any(Edge::is_empty) {
             return Vec::new();
         }
-        let (left, right) = match *symbols {
-            [Symbol::Token(token)] => return vec![self.spellings.token(token, &mut self.builder)],
-            [Symbol::Rule(id)] => return vec![vec![Item::Nonterminal(self.variant(id, own))]],
-            _ => symbols.split_at(self.best_cut(symbols)),
-        };
-        let (inner, all) = ([self.end(left, End::Last), self.end(right, End::First)], self.all.clone());
-        let (left_ends, right_ends) = ([ends[0].clone(), all.clone()], [all, ends[1].clone()]);
-        let left_alone = self.is_nullable(right) && inner[0].is_subset(&ends[1]);
-        let right_alone = self.is_nullable(left) && inner[1].is_subset(&ends[0]) && !left_alone;
-        let mut bodies = match self.seams(inner)[..] {
-            [ref seam] if left_alone || right_alone => {
-                let gap = self.spellings.gap(seam.gap, seam.guarded, &mut self.builder);
-                let (first, second) = (self.bodies(left, &left_ends), self.bodies(right, &right_ends));
-                let (first, second) = (self.builder.group(first), self.builder.group(second));
-                vec![match left_alone {
-                    true => [first, self.builder.optional(vec![[gap, second].concat()])].concat(),
-                    false => [self.builder.optional(vec![[first, gap].concat()]), second].concat(),
-                }]
-            }
+        let [before, after] = edges.each_mut().map(|edge| {
+            let (gap, guarded) = take_common_gap(edge);
+            self.spellings.gap(gap, guarded, &mut self.builder)
+        });
+        let bodies = match *symbols {
+            [Symbol::Token(token)] => vec![self.spellings.token(token, &mut self.builder)],
+            [Symbol::Rule(id)] => vec![vec![Item::Nonterminal(self.variant(id, edges))]],
             _ => {
-                let mut bodies = self.both(left, right, ends);
-                bodies.extend(if left_alone { self.bodies(left, ends) } else { Vec::new() });
-                bodies.extend(if right_alone { self.bodies(right, ends) } else { Vec::new() });
-                bodies
+                let (left, right) = symbols.split_at(self.best_cut(symbols));
+                self.sequence(left, right, &edges)
             }
         };
-        if self.is_nullable(right) && !left_alone {
-            bodies.extend(self.bodies(left, ends));
+        if before.is_empty() && after.is_empty() || bodies.is_empty() {
+            return bodies;
         }
-        if self.is_nullable(left) && !right_alone {
-            bodies.extend(self.bodies(right, ends));
+        vec![[before, self.builder.group(bodies), after].concat()]
+    }
+
+    /// Bodies for the two parts in a row, either of which may be empty if it can be.
+    fn sequence(&mut self, left: &[Symbol], right: &[Symbol], edges: &Edges) -> Vec<Body> {
+        let inner = [self.end(left, End::Last), self.end(right, End::First)];
+        let plain = |edge: &Edge, tokens: &Tokens| tokens.ones().all(|token| edge.get(&token) == Some(&NO_GAP));
+        let (mut left_alone, mut right_alone) = (self.is_nullable(right), self.is_nullable(left));
+        let optional_right = left_alone && plain(&edges[1], &inner[0]);
+        let optional_left = right_alone && plain(&edges[0], &inner[1]);
+        let mut bodies = match &mut self.seams(inner.clone())[..] {
+            [[before, after]] if optional_right && plain(before, &inner[0]) => {
+                left_alone = false;
+                let first = self.bodies(left, &[edges[0].clone(), before.clone()]);
+                let second = self.bodies(right, &[after.clone(), edges[1].clone()]);
+                vec![[self.builder.group(first), self.builder.optional(second)].concat()]
+            }
+            [[before, after]]
+                if optional_left && after.values().all(|filling| Some(filling) == after.values().next()) =>
+            {
+                right_alone = false;
+                let filling = take_common_gap(after);
+                before.values_mut().filter(|_| filling != NO_GAP).for_each(|own| *own = filling);
+                let first = self.bodies(left, &[edges[0].clone(), before.clone()]);
+                let second = self.bodies(right, &[after.clone(), edges[1].clone()]);
+                vec![[self.builder.optional(first), self.builder.group(second)].concat()]
+            }
+            _ => self.both(left, right, edges),
+        };
+        for (alone, symbols) in [(left_alone, left), (right_alone, right)] {
+            if alone {
+                bodies.extend(self.bodies(symbols, edges));
+            }
         }
         bodies
     }
 
     /// Bodies for the texts in which neither part is empty.
-    fn both(&mut self, left: &[Symbol], right: &[Symbol], ends: &Ends) -> Vec<Body> {
+    fn both(&mut self, left: &[Symbol], right: &[Symbol], edges: &Edges) -> Vec<Body> {
         let mut bodies = Vec::new();
-        for seam in self.seams([self.end(left, End::Last), self.end(right, End::First)]) {
-            let first = self.bodies(left, &[ends[0].clone(), seam.left]);
-            let second = self.bodies(right, &[seam.right, ends[1].clone()]);
+        for [before, after] in self.seams([self.end(left, End::Last), self.end(right, End::First)]) {
+            let first = self.bodies(left, &[edges[0].clone(), before]);
+            let second = self.bodies(right, &[after, edges[1].clone()]);
             if !first.is_empty() && !second.is_empty() {
-                let gap = self.spellings.gap(seam.gap, seam.guarded, &mut self.builder);
-                bodies.push([self.builder.group(first), gap, self.builder.group(second)].concat());
+                bodies.push([self.builder.group(first), self.builder.group(second)].concat());
             }
         }
         bodies
@@ -216,32 +237,35 @@ impl Weaver<'_> {
     /// Where to halve the symbols so that the least is written twice. Near the middle, the recursion stays shallow.
     fn best_cut(&mut self, symbols: &[Symbol]) -> usize {
         let middle = symbols.len() / 2;
+        if symbols.iter().all(|symbol| matches!(symbol, Symbol::Token(_))) {
+            return middle;
+        }
         let near = middle.saturating_sub(8).max(1)..symbols.len().min(middle + 9);
         let cost = |&cut: &usize| {
             let (left, right) = symbols.split_at(cut);
-            let seams = self.seams([self.end(left, End::Last), self.end(right, End::First)]).len();
-            (seams, usize::from(self.is_nullable(left)) + usize::from(self.is_nullable(right)), cut.abs_diff(middle))
+            let seams = self.seams([self.end(left, End::Last), self.end(right, End::First)]);
+            let fillings: BTreeSet<_> =
+                seams.iter().flatten().flat_map(Edge::values).filter(|&&filling| filling != NO_GAP).collect();
+            let empty = usize::from(self.is_nullable(left)) + usize::from(self.is_nullable(right));
+            (seams.len(), fillings.len().max(1), empty, cut.abs_diff(middle))
         };
         near.min_by_key(cost).unwrap_or(middle)
     }
 
-    fn variant(&mut self, id: NonterminalId, ends: Ends) -> NonterminalId {
-        let whole = &self.ends[id.index()];
-        let name = &self.names[id.index()];
-        let name = match [ends[0] == whole[0], ends[1] == whole[1]] {
-            [true, true] => name.clone(),
-            [false, true] => format!("{name}_by_start"),
-            [true, false] => format!("{name}_by_end"),
-            [false, false] => format!("{name}_by_ends"),
+    fn variant(&mut self, id: NonterminalId, edges: Edges) -> NonterminalId {
+        let spaced = edges.iter().flat_map(Edge::values).any(|&filling| filling != NO_GAP);
+        let prefix = match edges == self.plain_edges(id) {
+            true => "",
+            false if spaced => "spaced_",
+            false => "some_",
         };
-        *self.variants.entry((id, ends)).or_insert_with_key(|key| {
+        *self.variants.entry((id, edges)).or_insert_with_key(|key| {
             self.unfilled.push(key.clone());
-            self.builder.add(Some(&name), Vec::new())
+            self.builder.add(Some(&[prefix, &self.names[id.index()]].concat()), Vec::new())
         })
     }
 
-    /// The ways to fill a place at which these tokens meet.
-    fn seams(&mut self, meeting: Ends) -> Vec<Seam> {
+    fn seams(&mut self, meeting: [Tokens; 2]) -> Vec<Edges> {
         if !self.seams.contains_key(&meeting) {
             let seams = self.find_seams(&meeting);
             self.seams.insert(meeting.clone(), seams);
@@ -249,47 +273,68 @@ impl Weaver<'_> {
         self.seams[&meeting].clone()
     }
 
-    fn find_seams(&self, meeting: &Ends) -> Vec<Seam> {
+    /// The ways to fill a place at which these tokens meet. A gap that they all share goes to the right part.
+    fn find_seams(&self, meeting: &[Tokens; 2]) -> Vec<Edges> {
         let token = |index: usize| (index < self.lexicon.kinds().len()).then_some(Token(index as u32));
         // The side with fewer tokens is that of the keywords and operators, by which a reader tells the cases apart.
         let side = usize::from(meeting[1].count_ones(..) < meeting[0].count_ones(..));
         let joint =
             |own: usize, other: usize| if side == 0 { (token(own), token(other)) } else { (token(other), token(own)) };
         let seen = |own, other| self.lexicon.seen.get(&joint(own, other)).copied().unwrap_or_default();
-        let others: Vec<_> = meeting[1 - side].ones().collect();
-        let mut rows = BTreeMap::<Vec<Gap>, Tokens>::new();
+        let others = || meeting[1 - side].ones();
+        let commented = meeting[side].ones().any(|own| others().any(|other| seen(own, other).comment_first));
+        let guarded = !commented
+            && meeting[0].ones().filter_map(token).any(|left| self.joints.absorbs_comments(self.lexicon, left));
+        let filling = |gap| (gap, guarded && gap >= Gap::Optional);
+
+        let mut rows = BTreeMap::<Vec<Gap>, Vec<usize>>::new();
         for own in meeting[side].ones() {
-            let mut row: Vec<_> =
-                others.iter().map(|&other| self.joints.gap(self.lexicon, joint(own, other))).collect();
+            let mut row: Vec<_> = others().map(|other| self.joints.gap(self.lexicon, joint(own, other))).collect();
             // People put a space beside a keyword even before a bracket. Unless an example does not, so does the rule.
             let wordy =
                 token(own).is_some_and(|own| self.joints.is_wordy(own, if side == 0 { End::Last } else { End::First }));
-            if wordy && row.contains(&Gap::Required) && !others.iter().any(|&other| seen(own, other).empty) {
+            if wordy && row.contains(&Gap::Required) && !others().any(|other| seen(own, other).empty) {
                 row.iter_mut().filter(|gap| **gap == Gap::Optional).for_each(|gap| *gap = Gap::Required);
             }
-            rows.entry(row).or_insert_with(|| Tokens::with_capacity(self.all.len())).insert(own);
+            rows.entry(row).or_default().push(own);
         }
-        let mut seams = Vec::new();
-        for (row, own) in rows {
-            let mut cases = BTreeMap::<Gap, Tokens>::new();
-            for (&gap, &other) in row.iter().zip(&others) {
-                cases.entry(gap).or_insert_with(|| Tokens::with_capacity(self.all.len())).insert(other);
-            }
-            // A gap does no harm where it is optional, so only its absence needs a restricted nonterminal.
-            if let (Some(optional), true) = (cases.get(&Gap::Optional).cloned(), cases.contains_key(&Gap::Required)) {
-                cases.remove(&Gap::Optional);
-                for gap in [Gap::Required, Gap::Empty] {
-                    cases.entry(gap).and_modify(|tokens| tokens.union_with(&optional)).or_insert(optional.clone());
+        let ordered = |own: Edge, other: Edge| if side == 0 { [own, other] } else { [other, own] };
+        let level = |row: &Vec<Gap>| row.iter().all(|gap| Some(gap) == row.first());
+        let cases = rows.iter().map(|(row, own)| {
+            let plain = |tokens: &mut dyn Iterator<Item = usize>| tokens.map(|token| (token, NO_GAP)).collect();
+            match row.first() {
+                Some(&gap) if side == 1 && level(row) => {
+                    ordered(own.iter().map(|&own| (own, filling(gap))).collect(), plain(&mut others()))
                 }
+                _ => ordered(
+                    plain(&mut own.iter().copied()),
+                    others().zip(row.iter().map(|&gap| filling(gap))).collect(),
+                ),
             }
-            for (gap, other) in cases {
-                let commented = own.ones().any(|own| other.ones().any(|other| seen(own, other).comment_first));
-                let (left, right) = if side == 0 { (own.clone(), other) } else { (other, own.clone()) };
-                let guarded = !commented
-                    && left.ones().filter_map(token).any(|left| self.joints.absorbs_comments(self.lexicon, left));
-                seams.push(Seam { left, gap, guarded, right });
-            }
+        });
+        if rows.len() < 2 || !rows.keys().any(level) {
+            return cases.collect();
         }
+        // The tokens whose gap is the same whatever they meet carry it themselves, and make one case.
+        let mut seams: Vec<_> = cases.zip(rows.keys()).filter(|(_, row)| !level(row)).map(|(seam, _)| seam).collect();
+        let carriers = rows
+            .iter()
+            .filter(|(row, _)| level(row))
+            .flat_map(|(row, own)| own.iter().map(|&own| (own, filling(row[0]))));
+        seams.insert(0, ordered(carriers.collect(), part(&self.open, &meeting[1 - side])));
         seams
     }
+}
+
+fn part(edge: &Edge, tokens: &Tokens) -> Edge {
+    tokens.ones().filter_map(|token| Some((token, *edge.get(&token)?))).collect()
+}
+
+/// If all the tokens of the edge come with the same gap, takes it off them.
+fn take_common_gap(edge: &mut Edge) -> Filling {
+    let common = edge.values().next().copied().filter(|first| edge.values().all(|filling| filling == first));
+    if common.is_some() {
+        edge.values_mut().for_each(|filling| *filling = NO_GAP);
+    }
+    common.unwrap_or(NO_GAP)
 }

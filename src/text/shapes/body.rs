@@ -1,11 +1,12 @@
 //! The inside of strings, comments and free text: nearly any character, and escapes for the rest.
 
-use super::integer::between;
+use super::integer::{Integers, between};
 use super::{Outline, Trial};
 use crate::Result;
 use crate::text::chars::{Block, Chars, DIGITS, HEX_DIGITS, LOWER, MARKS, UPPER, span};
-use crate::text::pattern::Pattern;
-use crate::text::probe::{Probe, Site};
+use crate::text::pattern::{End, Pattern};
+use crate::text::probe::Probe;
+use crate::text::site::Site;
 
 /// Text that no structure is likely to take, and that no string or comment is likely to refuse.
 pub(in crate::text) const JUNK: &str = "q ?) !q";
@@ -26,6 +27,8 @@ pub(in crate::text) struct Body {
     padding: &'static str,
     /// The pieces that have been tried as escapes in vain.
     refused: Vec<String>,
+    /// The characters that pass within the body, but only as they begin what follows it.
+    delimiters: Chars,
 }
 
 /// All characters, in groups that are expected to pass or fail together.
@@ -59,7 +62,30 @@ impl Body {
     }
 
     fn new(chars: Chars, site: Site, padding: &'static str) -> Self {
-        Self { chars, escapes: Pattern::choice([]), taught: Vec::new(), site, padding, refused: Vec::new() }
+        Self {
+            chars,
+            escapes: Pattern::choice([]),
+            taught: Vec::new(),
+            site,
+            padding,
+            refused: Vec::new(),
+            delimiters: Chars::default(),
+        }
+    }
+
+    pub(in crate::text) fn end_at(&mut self, delimiters: Chars) {
+        self.chars = self.chars.without(delimiters.clone());
+        self.delimiters = self.delimiters.with(delimiters);
+    }
+
+    /// Tries the escapes of other regions.
+    pub(in crate::text) fn try_escapes(&mut self, escapes: &[String], probe: &mut Probe) -> Result<()> {
+        for escape in escapes {
+            if !escape.starts_with(|lead| self.chars.contains(lead)) {
+                self.escape_at(escape, probe)?;
+            }
+        }
+        Ok(())
     }
 
     /// Junk with every mark that the body takes.
@@ -165,7 +191,7 @@ impl Body {
             let spell = |group: &[char]| self.site.slot.fill(&group.iter().map(escape).collect::<String>());
             let lenient: Chars = probe.sift(vec![singles()], spell)?.into_iter().collect();
             // Where `\u` passes alone, the longer forms say nothing new.
-            forms.retain(|form| !form.edge(crate::text::pattern::End::First).meets(&lenient));
+            forms.retain(|form| !form.edge(End::First).meets(&lenient));
             return Ok(Pattern::Set(lenient).or(Pattern::choice(forms)));
         }
         let single: Chars = self.site.filter(probe, singles(), escape)?.into_iter().collect();
@@ -178,7 +204,10 @@ impl Body {
             return Ok(Some(length));
         }
         let mut characters = text.chars();
-        let (Some(lead), second) = (characters.next().filter(|lead| !lead.is_whitespace()), characters.next()) else {
+        let (Some(lead), second) = (
+            characters.next().filter(|&lead| !lead.is_whitespace() && !self.delimiters.contains(lead)),
+            characters.next(),
+        ) else {
             return Ok(None);
         };
         let name = span(&text[lead.len_utf8()..], |next| next.is_ascii_alphanumeric() || next == '#');
@@ -191,7 +220,7 @@ impl Body {
         ];
         for piece in ends.into_iter().flatten().filter(|&end| end <= Self::LONGEST_ESCAPE).map(|end| &text[..end]) {
             let hopeless = self.refused.iter().filter(|refused| refused.starts_with(lead)).count() >= 8
-                && !self.escapes.edge(crate::text::pattern::End::First).contains(lead);
+                && !self.escapes.edge(End::First).contains(lead);
             if hopeless && !piece.ends_with(';')
                 || self.refused.len() >= Self::MOST_REFUSED
                 || self.refused.iter().any(|refused| refused == piece)
@@ -225,7 +254,22 @@ impl Body {
                 .filter(|wide| wide.longest_prefix(piece).is_some())
                 .unwrap_or(piece.into()));
         }
-        Trial { probe, site: &self.site.inside(self.padding, self.padding), spaced: false }.like(piece)
+        let digit = |character: char| character.is_ascii_digit();
+        let Some(from) = piece.find(digit) else { return Ok(piece.into()) };
+        let (before, after) = (&piece[..from], piece[from..].trim_start_matches(digit));
+        let passed = self.site.inside(&[self.padding, before].concat(), &[after, self.padding].concat()).filter(
+            probe,
+            [0, 32, 9999],
+            u64::to_string,
+        )?;
+        Ok(match passed[..] {
+            [least, .., most] => {
+                let wide =
+                    Pattern::from(before).then(Integers::Bounded { least, most, width: 1 }.pattern()).then(after);
+                if wide.matches(piece) { wide } else { wide.or(piece) }
+            }
+            _ => piece.into(),
+        })
     }
 }
 

@@ -9,7 +9,8 @@ mod word;
 
 use super::chars::{Chars, DIGITS, LOWER, UPPER, runs, sibling};
 use super::pattern::Pattern;
-use super::probe::{Probe, Site};
+use super::probe::Probe;
+use super::site::Site;
 use crate::Result;
 
 /// What was learned of a class.
@@ -115,7 +116,6 @@ impl Trial<'_, '_, '_> {
 
     /// [`takes_whole`](Self::takes_whole) for each pair of halves.
     fn take_whole<const N: usize>(&mut self, halves: [(&str, &str); N]) -> Result<[bool; N]> {
-        self.probe.prefetch(halves.map(|(head, tail)| self.site.slot.fill(&[head, tail].concat())))?;
         let mut verdicts = [false; N];
         for (verdict, (head, tail)) in verdicts.iter_mut().zip(halves) {
             *verdict = self.takes_whole(head, tail)?;

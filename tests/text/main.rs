@@ -1,0 +1,59 @@
+//! The text learner, on formats of each kind and under each kind of strain.
+
+mod formats;
+mod promises;
+mod real;
+
+use cfglearn::text::learn_text;
+use cfglearn::{Grammar, Report};
+
+fn chars(text: &str) -> Vec<char> {
+    text.chars().collect()
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde_json::Value>(text).is_ok()
+}
+
+/// The files of a folder in `benches/real`.
+fn files(folder: &str) -> Vec<String> {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/real").join(folder);
+    let mut texts: Vec<_> =
+        folder.read_dir().unwrap().map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    texts.sort();
+    texts
+}
+
+/// The share of the grammar's samples that are accepted.
+fn precision(grammar: &Grammar<char>, mut accepts: impl FnMut(&str) -> bool) -> f64 {
+    grammar.sampler(1).take(300).filter(|word| accepts(&String::from_iter(word))).count() as f64 / 300.0
+}
+
+#[track_caller]
+fn assert_derives(grammar: &Grammar<char>, texts: &[impl AsRef<str>]) {
+    let mut parser = grammar.parser();
+    for text in texts.iter().map(AsRef::as_ref) {
+        assert!(parser.accepts(&chars(text)), "{text:?} is not derived by\n{grammar}");
+    }
+}
+
+/// Learns, and checks that the grammar derives the examples, is precise, and agrees with the oracle on `others`.
+#[track_caller]
+fn check(examples: &[impl AsRef<str>], mut accepts: impl FnMut(&str) -> bool, others: &[&str]) -> Report<char> {
+    let report = learn_text(examples, &mut accepts).unwrap();
+    let grammar = &report.grammar;
+    assert!(report.left_out.is_empty(), "{:?}", report.left_out);
+    assert_derives(grammar, examples);
+    for other in others {
+        assert_eq!(grammar.accepts(&chars(other)), accepts(other), "{other:?} in\n{grammar}");
+    }
+    let wrong = grammar.sampler(1).take(300).map(String::from_iter).find(|text| !accepts(text));
+    assert!(precision(grammar, accepts) >= 0.97, "{wrong:?} is derived by\n{grammar}");
+    report
+}
+
+/// The oracle for a grammar in BNF.
+fn language(bnf: &str) -> impl FnMut(&str) -> bool + use<> {
+    let mut parser = Grammar::from_bnf(bnf).unwrap().parser();
+    move |text| parser.accepts(&chars(text))
+}
