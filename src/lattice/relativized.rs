@@ -16,6 +16,9 @@ use crate::oracle::Cache;
 use crate::symbol::Interner;
 use crate::{Answer, Limits, MembershipOracle, Result, Symbol, Teacher};
 
+/// The upper and the lower end of an edge in a Hasse diagram.
+type Edge = (usize, usize);
+
 /// The lattice `B(K, L, F)` of the concepts of an oracle's language `L`, relative to strings `K` and contexts `F`.
 ///
 /// It starts empty, grows by strings and contexts, and never asks the oracle the same word twice. To count its queries
@@ -280,8 +283,8 @@ impl<T: Symbol, O> RelativizedLattice<T, O> {
         })
     }
 
-    /// The distinct concepts among these, and the edges of their Hasse diagram as upper and lower index.
-    pub(crate) fn hasse(&self, concepts: &[Concept]) -> Result<(Vec<Concept>, Vec<(usize, usize)>)> {
+    /// The distinct concepts among these, and the edges of their Hasse diagram.
+    pub(crate) fn hasse(&self, concepts: &[Concept]) -> Result<(Vec<Concept>, Vec<Edge>)> {
         let mut members: Vec<_> = concepts.iter().map(|concept| self.member(concept)).collect();
         family::sort(&mut members);
         members.dedup_by(|a, b| a.intent == b.intent);

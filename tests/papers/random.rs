@@ -96,16 +96,14 @@ fn leiss() {
 
 #[test]
 fn dual() {
-    agrees_with_its_model(Kind::Dual { r: 1, k: 1 }, 3, 4, 60);
-    agrees_with_its_model(Kind::Dual { r: 1, k: 2 }, 2, 2, 40);
-    agrees_with_its_model(Kind::Dual { r: 2, k: 1 }, 2, 2, 40);
-    agrees_with_its_model(Kind::Dual { r: 2, k: 3 }, 2, 1, 10);
+    for (r, k, short, longest, runs) in [(1, 1, 3, 4, 60), (1, 2, 2, 2, 40), (2, 1, 2, 2, 40), (2, 3, 2, 1, 10)] {
+        agrees_with_its_model(Kind::Dual { r, k }, short, longest, runs);
+    }
 }
 
 #[test]
 fn primal() {
-    agrees_with_its_model(Kind::Primal { r: 1, k: 1 }, 3, 4, 60);
-    agrees_with_its_model(Kind::Primal { r: 1, k: 3 }, 3, 2, 40);
-    agrees_with_its_model(Kind::Primal { r: 3, k: 1 }, 2, 2, 40);
-    agrees_with_its_model(Kind::Primal { r: 2, k: 2 }, 2, 2, 30);
+    for (r, k, short, longest, runs) in [(1, 1, 3, 4, 60), (1, 3, 3, 2, 40), (3, 1, 2, 2, 40), (2, 2, 2, 2, 30)] {
+        agrees_with_its_model(Kind::Primal { r, k }, short, longest, runs);
+    }
 }

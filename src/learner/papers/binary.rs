@@ -95,7 +95,8 @@ impl Binary {
         let members = self.nonterminals(&mut state.table, inquiry)?;
         let (grammar, hypothesis) = self.build(&members, state, inquiry)?;
         let mut step = Step { grew, ..sizes(&state.table) };
-        // Clark keeps the old K if the new one gives the same grammar. Only the count shows it, so the table grows anyway.
+        // Clark keeps the old K if the new one gives the same grammar. Only the count shows it, so the table grows
+        // anyway.
         if !grew && grammar == self.grammar {
             step.strings = state.step.strings;
         }

@@ -3,8 +3,8 @@
 //! | Learner | Nonterminals | Identifies in the limit the languages of grammars with |
 //! |---|---|---|
 //! | [`Leiss`] | closed sets of contexts | binary rules and the weak finite context property |
-//! | [`Dual`] | sets of at most `k` contexts | at most `r` nonterminals in a body and the very weak `k`-finite context property |
-//! | [`Primal`] | sets of at most `k` strings | at most `r` nonterminals in a body and the weak `k`-finite kernel property |
+//! | [`Dual`] | sets of at most `k` contexts | rules of rank ≤ `r` and the very weak `k`-finite context property |
+//! | [`Primal`] | sets of at most `k` strings | rules of rank ≤ `r` and the weak `k`-finite kernel property |
 //! | [`Clark`] | closed sets of contexts | no guarantee: it can converge to a wrong language |
 //!
 //! They suit small languages with short examples, and need an answer to every query. A hypothesis leaves out rules that
@@ -23,9 +23,10 @@
 //! ```
 //!
 //! # Errors and limits
-//! Each example is one step, which happens whole or not at all. A bad example is dropped. One that a limit or the oracle
-//! cut short stays due, as do those after it, and the next call of [`learn`](Learner::learn) takes them first. An example
-//! that has met the size limit or an unanswered query is given up if it does so again in a call that brings new examples.
+//! Each example is one step, which happens whole or not at all. A bad example is dropped. One that a limit or the
+//! oracle cut short stays due, as do those after it, and the next call of [`learn`](Learner::learn) takes them first.
+//! An example that has met the size limit or an unanswered query is given up if it does so again in a call that brings
+//! new examples.
 
 mod binary;
 mod driver;
@@ -82,8 +83,8 @@ pub struct Leiss<T>(Driver<T, Binary>);
 
 /// The dual learner of Kanazawa and Yoshinaka (2017).
 ///
-/// The nonterminals are sets of 1 to `k` contexts. `C0 → w0 C1 w1 … Cn wn`, with `n ≤ r`, is a rule if the contexts `C0`
-/// take every word that comes from putting into each `Ci` a substring of the examples that fits it.
+/// The nonterminals are sets of 1 to `k` contexts. `C0 → w0 C1 w1 … Cn wn`, with `n ≤ r`, is a rule if the contexts
+/// `C0` take every word that comes from putting into each `Ci` a substring of the examples that fits it.
 ///
 /// # Complexity
 /// With strings `E`, contexts `J` and patterns `H`, at most `|H| |E|^r |J|` queries over a run, and `|H| |J|^(kr)` bodies

@@ -1,7 +1,7 @@
 //! The dual learner's search for rules.
 //!
-//! In a body only a nonterminal's extent matters. A member can head a rule if some generator of it, not just the one that
-//! it shows, takes every word of the body.
+//! In a body only a nonterminal's extent matters. A member can head a rule if some generator of it, not just the one
+//! that it shows, takes every word of the body.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -9,8 +9,8 @@ use std::rc::Rc;
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
-use super::PaperRule;
 use super::rules::Rules;
+use super::{PaperRule, Task};
 use crate::Result;
 use crate::lattice::family::{Generator, Side, intersections};
 use crate::lattice::inquiry::Inquiry;
@@ -38,13 +38,7 @@ struct Search<'a, 'r, 'i> {
     head_bytes: usize,
 }
 
-pub(super) fn search(
-    patterns: &[&[WordId]],
-    k: usize,
-    rules: &mut Rules<'_>,
-    table: &mut Table,
-    inquiry: &mut Inquiry<'_>,
-) -> Result<()> {
+pub(super) fn search(Task { patterns, k, rules, table, inquiry }: Task<'_, '_, '_>) -> Result<()> {
     let mut groups = BTreeMap::<usize, Vec<usize>>::new();
     for (index, member) in rules.members.iter().enumerate() {
         if let Some(&first) = member.strings.first() {
@@ -87,7 +81,8 @@ impl Search<'_, '_, '_> {
         Ok(bodies)
     }
 
-    /// A body with the empty extent in a hole has no word, so it is valid for every head. The most general ones suffice.
+    /// A body with the empty extent in a hole has no word, so it is valid for every head. The most general ones
+    /// suffice.
     fn add_empty_bodies(&mut self, pattern: &[WordId], bodies: &mut Bodies) -> Result<()> {
         let count = self.rules.members.len();
         let bottom = [count - 1];

@@ -16,7 +16,7 @@ use crate::lattice::family::{self, Generator, Order, Side};
 use crate::lattice::inquiry::Inquiry;
 use crate::lattice::product::{PerHole, Product};
 use crate::lattice::table::{Table, everything, set_of};
-use crate::lattice::words::Letter;
+use crate::lattice::words::{Letter, WordId};
 
 const BODIES: &str = "set of bodies of one rule pattern (in blocks of 32 bytes)";
 
@@ -26,6 +26,15 @@ struct PaperRule {
     head: Generator,
     pattern: Pattern,
     body: PerHole<Generator>,
+}
+
+/// A search for the rules with these patterns, in this order, among sets of at most `k` elements.
+struct Task<'a, 'r, 'i> {
+    patterns: &'a [&'a [WordId]],
+    k: usize,
+    rules: &'a mut Rules<'r>,
+    table: &'a mut Table,
+    inquiry: &'a mut Inquiry<'i>,
 }
 
 #[derive(Clone)]
@@ -113,10 +122,8 @@ impl General {
         let order = Order::new(&members, table, inquiry)?;
         let mut rules = Rules::new(&members, &order);
         let patterns = self.patterns.smallest_first(table);
-        match self.side {
-            Side::Contexts => dual::search(&patterns, self.k, &mut rules, table, inquiry)?,
-            Side::Strings => primal::search(&patterns, self.k, &mut rules, table, inquiry)?,
-        }
+        let search = if self.side == Side::Contexts { dual::search } else { primal::search };
+        search(Task { patterns: &patterns, k: self.k, rules: &mut rules, table, inquiry })?;
         let draft = Draft { members: &members, order: &order, rules: rules.kept(), shown: Shown::Generator(self.side) };
         let (hypothesis, used) = draft.finish(&state.hypothesis, table, inquiry)?;
         self.support = rules.support(&used);

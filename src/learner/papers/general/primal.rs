@@ -1,13 +1,13 @@
 //! The primal learner's search for rules.
 //!
-//! In a head only a nonterminal's intent matters. A member can stand in a body if some generator of it, not just the one
-//! that it shows, gives only words that the head's contexts take.
+//! In a head only a nonterminal's intent matters. A member can stand in a body if some generator of it, not just the
+//! one that it shows, gives only words that the head's contexts take.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
-use super::PaperRule;
 use super::rules::Rules;
+use super::{PaperRule, Task};
 use crate::Result;
 use crate::lattice::family::Generator;
 use crate::lattice::inquiry::Inquiry;
@@ -42,13 +42,7 @@ struct Search<'a, 'r, 'i> {
     by_string: Vec<usize>,
 }
 
-pub(super) fn search(
-    patterns: &[&[WordId]],
-    k: usize,
-    rules: &mut Rules<'_>,
-    table: &mut Table,
-    inquiry: &mut Inquiry<'_>,
-) -> Result<()> {
+pub(super) fn search(Task { patterns, k, rules, table, inquiry }: Task<'_, '_, '_>) -> Result<()> {
     let mut by_probe = vec![Vec::new(); table.context_count()];
     for (index, member) in rules.members.iter().enumerate() {
         if let Some(first) = member.intent.minimum() {

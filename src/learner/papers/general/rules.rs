@@ -1,7 +1,7 @@
 //! The rules found so far, and what they derive.
 //!
-//! A rule whose body its head derives already adds nothing to the language, so it needs no test and no query. Most valid
-//! rules are of that kind. Missing a derivation costs queries but never changes the language.
+//! A rule whose body its head derives already adds nothing to the language, so it needs no test and no query. Most
+//! valid rules are of that kind. Missing a derivation costs queries but never changes the language.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
@@ -86,7 +86,8 @@ impl<'a> Rules<'a> {
         Ok(Candidate { body, derivers })
     }
 
-    /// Keeps a rule that has passed its test, in which `source` has a generator of `head` and of each member of the body.
+    /// Keeps a rule that has passed its test, in which `source` has a generator of `head` and of each member of the
+    /// body.
     pub(super) fn keep(&mut self, head: usize, candidate: &mut Candidate, source: PaperRule) {
         candidate.derivers.union_with(self.order.above(head));
         self.bytes += 256 + size_of_val(&candidate.body[..]);
@@ -106,7 +107,8 @@ impl<'a> Rules<'a> {
         inquiry.check_memory("set of valid rules (in blocks of 32 bytes)", self.bytes)
     }
 
-    /// The paper's rules that it takes to follow each derivation among the `used` members, from and to their generators.
+    /// The paper's rules that it takes to follow each derivation among the `used` members, from and to their
+    /// generators.
     pub(super) fn support(self, used: &FixedBitSet) -> Vec<PaperRule> {
         let generator = |member: usize| &self.members[member].generator;
         let unit = |upper: &Generator, lower: &Generator| {
