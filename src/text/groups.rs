@@ -89,7 +89,12 @@ impl Groups {
             open.retain(|token| !members.contains(token));
             // The head must not have uses of its own that the sample does not show, as `-` may. Long and rare is safest.
             let safety = |token: &&Token| (lexicon.spell(&[**token]).len().min(2), Reverse(usages[*token].count));
-            let head = members.iter().max_by_key(safety).copied().unwrap_or(seed);
+            let head = members
+                .iter()
+                .max_by_key(safety)
+                .copied()
+                .filter(|_| sort(lexicon, seed) != Some(Sort::Quoted))
+                .unwrap_or(seed);
             if sort(lexicon, seed) == Some(Sort::Sign) {
                 members.extend(guess_signs(lexicon, seed, &own, probe)?);
             }
@@ -174,6 +179,8 @@ fn sort(lexicon: &Lexicon, token: Token) -> Option<Sort> {
             {
                 None
             }
+            // These join parts of a name or a pair. They pass for operators in many places, and are none.
+            "." | ":" => None,
             text if text.contains(is_wordy) => Some(Sort::Word),
             _ => Some(Sort::Sign),
         },
@@ -247,7 +254,11 @@ fn takes_names(lexicon: &Lexicon, sites: &[Site], probe: &mut Probe) -> Result<b
 fn guess_signs(lexicon: &mut Lexicon, seed: Token, sites: &[Site], probe: &mut Probe) -> Result<Vec<Token>> {
     let own = lexicon.spell_apart(&[seed]).concat();
     let mut guesses: Vec<_> = SIGNS.chars().map(String::from).collect();
-    if lexicon.is_spaced() {
+    let long = |token| {
+        sort(lexicon, token) == Some(Sort::Sign)
+            && matches!(&lexicon.kind(token).piece, Piece::Literal(sign) if sign.len() > 1)
+    };
+    if lexicon.is_spaced() && (0..lexicon.kinds().len() as u32).map(Token).any(long) {
         guesses.extend(
             SIGNS.chars().flat_map(|sign| [format!("{sign}{sign}"), format!("{sign}="), format!("{sign}{sign}=")]),
         );

@@ -73,7 +73,11 @@ impl Joints {
             .collect();
         let edges = |piece: &Piece| {
             let pattern = lexicon.pattern(piece);
-            let (first, last) = (pattern.edge(End::First), pattern.edge(End::Last));
+            let (mut first, last) = (pattern.edge(End::First), pattern.edge(End::Last));
+            if matches!(piece, Piece::Class(id) if lexicon.classifier.class(*id).name == "number") {
+                // Too few numbers begin with a point to be worth rules of their own.
+                first = first.without('.');
+            }
             let wordy = [first.meets(&letters), last.meets(&letters)];
             let mut absorbs =
                 if wordy[1] { letters.with(last).with(lexicon.cutter.joiners().clone()) } else { Chars::default() };
@@ -165,6 +169,12 @@ impl Joints {
 }
 
 impl Lexicon {
+    /// Whether an example has a keyword with no space beside it, where it could have one.
+    pub(super) fn has_touching_keyword(&self) -> bool {
+        let keyword = |token| matches!(&self.kind(token).piece, Piece::Literal(word) | Piece::Keyword(word) if word.chars().all(is_wordy));
+        self.seen.iter().any(|(joint, seen)| matches!(*joint, (Some(left), Some(right)) if seen.empty && !self.touch(left, right) && (keyword(left) || keyword(right))))
+    }
+
     /// The texts that a piece stands for.
     pub(super) fn pattern(&self, piece: &Piece) -> Pattern {
         match piece {

@@ -49,7 +49,7 @@ impl Lexicon {
     pub(super) fn survey(sample: &[&str], probe: &mut Probe) -> Result<(Self, Vec<String>)> {
         let mut cutter = Cutter::survey(sample, probe)?;
         let cuts = cutter.cut_all(sample, probe)?;
-        let invented = cutter.guess_strings(&cuts, probe)?;
+        let invented = probe.once(&mut (), |(), probe| cutter.invent(&cuts, probe))?;
         let mut classifier = Classifier::survey(&cuts, &cutter, probe)?;
         let mut glue = Glue::default();
         if !cutter.spacing().is_free() {

@@ -91,7 +91,10 @@ impl Classifier {
             return Ok(());
         }
         *self.closed.entry(self.fold(text).into_owned()).or_default() += 1;
-        self.note_keyword(cut, index);
+        // A letter with no sibling may still be in a class that is found later, as `e` is in `a` to `e`.
+        if lexeme.shape != Shape::Word || text.len() > 1 {
+            self.note_keyword(cut, index);
+        }
         Ok(())
     }
 
@@ -176,6 +179,12 @@ pub(super) fn is_open(cut: &Cut, index: usize, probe: &mut Probe) -> Result<bool
     let text = cut.spelling(index);
     let others = match cut.lexemes[index].shape {
         Shape::Word if sibling(text) == text => vec!["q".to_owned()],
+        // The letters of a number, as in `0x1f`, have no siblings.
+        Shape::Word
+            if is_digits(text) && text.contains(char::is_alphabetic) && probe.accepts(cut.slot(index).fill("7"))? =>
+        {
+            return Ok(true);
+        }
         Shape::Word => vec![sibling(text), sibling(&sibling(text))],
         Shape::Quoted if text[1..].starts_with(is_wordy) => vec![sibling(text), sibling(&sibling(text))],
         Shape::Quoted => ["b", "c"].map(|letter| [&text[..1], letter, &text[..1]].concat()).to_vec(),

@@ -1,5 +1,6 @@
 //! Cutting a text into lexemes: words, marks, strings and free text, with what is free between them left out.
 
+mod invent;
 mod join;
 mod region;
 mod scan;
@@ -10,10 +11,9 @@ pub(super) use spacing::Spacing;
 
 use std::ops::Range;
 
-use super::chars::{Chars, QUOTES};
+use super::chars::Chars;
 use super::probe::Probe;
-use super::shapes::body::JUNK;
-use super::site::{Site, Slot};
+use super::site::Slot;
 use crate::Result;
 use join::Joiner;
 use scan::Scanner;
@@ -138,27 +138,6 @@ impl Cutter {
         self.spacing.apply(&mut cut, probe)?;
         self.joiner.join(&mut cut, self.spacing.is_free(), probe)?;
         Ok(cut)
-    }
-
-    /// Texts of the sample with a string in quotes that no example has, where the oracle accepts that.
-    pub(super) fn guess_strings(&self, cuts: &[Cut], probe: &mut Probe) -> Result<Vec<String>> {
-        let quoted = |lexeme: &&Lexeme| match lexeme.shape {
-            Shape::Region(id) => self.region(id).opener.starts_with(|first| QUOTES.contains(first)),
-            _ => false,
-        };
-        let Some((cut, string)) = cuts.iter().find_map(|cut| Some((cut, cut.lexemes.iter().find(quoted)?))) else {
-            return Ok(Vec::new());
-        };
-        let site = Site::from(Slot::at(cut.text, string.span()));
-        let mut styles: Vec<_> = QUOTES.chars().map(|quote| [quote.to_string(), quote.to_string()]).collect();
-        styles.extend(styles[..2].to_vec().into_iter().map(|style| style.map(|quote| quote.repeat(3))));
-        styles.retain(|[opener, _]| !self.openers().any(|known| known == opener));
-        // Three quotes pass as three strings, but then they hold no line break and no lone quote.
-        let spell = |[opener, closer]: &[String; 2]| match opener.len() {
-            1 => [opener, JUNK, closer].concat(),
-            _ => [opener, JUNK, &opener[..1], "\n", JUNK, closer].concat(),
-        };
-        Ok(site.filter(probe, styles, spell)?.iter().map(|style| site.slot.fill(&spell(style))).collect())
     }
 
     pub(super) fn spacing(&self) -> &Spacing {

@@ -123,7 +123,7 @@ impl Scanner {
         if !self.habits.decide(anchor, case, patience, || takes_junk(cut, at, probe))? {
             return Ok(Next::Structure);
         }
-        let key = Fingerprint::of(&anchor);
+        let key = Fingerprint::of(anchor.0);
         if let Some(known) = self.anchored.get(&key) {
             return Ok(known.map_or(Next::Structure, Next::Text));
         }
@@ -174,7 +174,7 @@ impl Scanner {
         if self.habits.decide(rule, || found, Patience { yes: 3, no: 3 }, replaceable)? {
             return Ok(Some((id, at + found.len())));
         }
-        if refused && is_wordy(next) && region.find_delimiters(found, &site(), probe)? {
+        if refused && region.find_delimiters(found, &site(), probe)? {
             self.changes += 1;
             return self.free_text(id, cut, at, probe);
         }

@@ -246,9 +246,11 @@ fn takes_spaces(cuts: &[Cut], regions: &[Region], probe: &mut Probe) -> Result<b
     if answers.is_empty() || count(&answers, Answer::No) > if spaced > 0 { count(&answers, Answer::Yes) } else { 1 } {
         return Ok(false);
     }
-    // Where few examples have a space and any odd character passes as well, a space is one more character.
-    Ok(2 * spaced > cuts.len()
-        || 2 * count(&probe.ask_all(&with("\u{1}"))?, Answer::Yes) < count(&answers, Answer::Yes))
+    // Where junk passes too, the spaces are inside free text. Where few examples have one, and an odd character passes
+    // too, a space is one more character.
+    let mut others = with(if 2 * spaced > cuts.len() { JUNK } else { "\u{1}" });
+    others.truncate(3);
+    Ok(2 * count(&probe.ask_all(&others)?, Answer::Yes) < others.len())
 }
 
 /// Whether a text is refused when every other line begins with one more space.

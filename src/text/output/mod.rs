@@ -3,6 +3,7 @@
 mod builder;
 mod names;
 mod pairs;
+mod seams;
 mod tokens;
 mod weave;
 

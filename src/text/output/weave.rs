@@ -4,34 +4,19 @@
 //! that gap. Where they do not, the gap moves into a copy of the nonterminal beside it, down to the rules in which
 //! the token is known. If it depends on both sides, one side is first split into cases.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
 use super::builder::{Body, Builder};
 use super::names::names;
+use super::seams::{Care, Edge, Edges, Filling, NO_GAP, Seams, Tokens};
 use super::tokens::Spellings;
 use crate::Grammar;
 use crate::grammar::{Item, NonterminalId};
 use crate::learner::lazy::Token;
-use crate::text::joints::{Gap, Joints};
 use crate::text::lexicon::Lexicon;
 use crate::text::pattern::End;
-
-/// Tokens by number. The number after the last stands for an end of the text.
-type Tokens = FixedBitSet;
-
-/// A gap, and whether it must not begin with a comment.
-type Filling = (Gap, bool);
-
-const NO_GAP: Filling = (Gap::Empty, false);
-
-/// The tokens that a text may have at one end, each with the gap that comes with it.
-type Edge = BTreeMap<usize, Filling>;
-
-/// The edge at the start of a text and that at its end.
-type Edges = [Edge; 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Symbol {
@@ -40,8 +25,7 @@ enum Symbol {
 }
 
 struct Weaver<'l> {
-    lexicon: &'l Lexicon,
-    joints: Joints,
+    seams: Seams<'l>,
     spellings: Spellings<'l>,
     builder: Builder,
     names: Vec<String>,
@@ -53,11 +37,20 @@ struct Weaver<'l> {
     /// The nonterminals for the texts that are not empty and have certain ends.
     variants: HashMap<(NonterminalId, Edges), NonterminalId>,
     unfilled: Vec<(NonterminalId, Edges)>,
-    /// For the tokens that meet at a place, the ways to fill it: an edge for the left part, and one for the right.
-    seams: HashMap<[Tokens; 2], Vec<Edges>>,
 }
 
+/// A grammar of up to this many rules is to be read at a glance, and is spared the copies that exact gaps take.
+const GLANCE: usize = 60;
+
+/// Weaves with the most care that does not multiply the rules.
 pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
+    let exact = structure.rule_count() > GLANCE && lexicon.has_touching_keyword();
+    let mut cares =
+        [Care::Exact, Care::Customary, Care::WordsOnly, Care::Uniform].into_iter().skip(usize::from(!exact));
+    cares.find_map(|care| weave_with(care, lexicon, structure)).unwrap_or_default()
+}
+
+fn weave_with(care: Care, lexicon: &Lexicon, structure: &Grammar<Token>) -> Option<Builder> {
     let edge = lexicon.kinds().len();
     let symbol = |item: &Item<Token>| match item {
         Item::Nonterminal(id) => Some(Symbol::Rule(*id)),
@@ -70,8 +63,7 @@ pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
         .collect();
     let none = Tokens::with_capacity(edge + 1);
     let mut weaver = Weaver {
-        lexicon,
-        joints: Joints::of(lexicon),
+        seams: Seams::new(lexicon, care),
         spellings: Spellings::new(lexicon),
         builder: Builder::default(),
         names: names(lexicon, structure),
@@ -80,7 +72,6 @@ pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
         open: (0..=edge).map(|token| (token, NO_GAP)).collect(),
         variants: HashMap::new(),
         unfilled: Vec::new(),
-        seams: HashMap::new(),
     };
     weaver.find_ends(&rules);
 
@@ -99,7 +90,9 @@ pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
         weaver.variants.insert(key.clone(), root);
         weaver.unfilled.push(key);
     }
+    let mut room = 4 * structure.rule_count() + 16;
     while let Some((id, ends)) = weaver.unfilled.pop() {
+        room = room.checked_sub(rules[id.index()].len())?;
         let bodies = rules[id.index()].iter().flat_map(|body| weaver.rule(id, body, &ends)).collect();
         let whole = ends == weaver.plain_edges(id);
         let rule = &mut weaver.builder.rules[weaver.variants[&(id, ends)].index()];
@@ -107,7 +100,7 @@ pub(super) fn weave(lexicon: &Lexicon, structure: &Grammar<Token>) -> Builder {
         rule.evidence =
             structure.evidence(id).filter(|_| whole).and_then(|evidence| weaver.spellings.evidence(evidence));
     }
-    weaver.builder
+    Some(weaver.builder)
 }
 
 impl Weaver<'_> {
@@ -194,7 +187,7 @@ impl Weaver<'_> {
         let (mut left_alone, mut right_alone) = (self.is_nullable(right), self.is_nullable(left));
         let optional_right = left_alone && plain(&edges[1], &inner[0]);
         let optional_left = right_alone && plain(&edges[0], &inner[1]);
-        let mut bodies = match &mut self.seams(inner.clone())[..] {
+        let mut bodies = match &mut self.seams.at(inner.clone())[..] {
             [[before, after]] if optional_right && plain(before, &inner[0]) => {
                 left_alone = false;
                 let first = self.bodies(left, &[edges[0].clone(), before.clone()]);
@@ -224,7 +217,7 @@ impl Weaver<'_> {
     /// Bodies for the texts in which neither part is empty.
     fn both(&mut self, left: &[Symbol], right: &[Symbol], edges: &Edges) -> Vec<Body> {
         let mut bodies = Vec::new();
-        for [before, after] in self.seams([self.end(left, End::Last), self.end(right, End::First)]) {
+        for [before, after] in self.seams.at([self.end(left, End::Last), self.end(right, End::First)]) {
             let first = self.bodies(left, &[edges[0].clone(), before]);
             let second = self.bodies(right, &[after, edges[1].clone()]);
             if !first.is_empty() && !second.is_empty() {
@@ -243,7 +236,7 @@ impl Weaver<'_> {
         let near = middle.saturating_sub(8).max(1)..symbols.len().min(middle + 9);
         let cost = |&cut: &usize| {
             let (left, right) = symbols.split_at(cut);
-            let seams = self.seams([self.end(left, End::Last), self.end(right, End::First)]);
+            let seams = self.seams.at([self.end(left, End::Last), self.end(right, End::First)]);
             let fillings: BTreeSet<_> =
                 seams.iter().flatten().flat_map(Edge::values).filter(|&&filling| filling != NO_GAP).collect();
             let empty = usize::from(self.is_nullable(left)) + usize::from(self.is_nullable(right));
@@ -263,66 +256,6 @@ impl Weaver<'_> {
             self.unfilled.push(key.clone());
             self.builder.add(Some(&[prefix, &self.names[id.index()]].concat()), Vec::new())
         })
-    }
-
-    fn seams(&mut self, meeting: [Tokens; 2]) -> Vec<Edges> {
-        if !self.seams.contains_key(&meeting) {
-            let seams = self.find_seams(&meeting);
-            self.seams.insert(meeting.clone(), seams);
-        }
-        self.seams[&meeting].clone()
-    }
-
-    /// The ways to fill a place at which these tokens meet. A gap that they all share goes to the right part.
-    fn find_seams(&self, meeting: &[Tokens; 2]) -> Vec<Edges> {
-        let token = |index: usize| (index < self.lexicon.kinds().len()).then_some(Token(index as u32));
-        // The side with fewer tokens is that of the keywords and operators, by which a reader tells the cases apart.
-        let side = usize::from(meeting[1].count_ones(..) < meeting[0].count_ones(..));
-        let joint =
-            |own: usize, other: usize| if side == 0 { (token(own), token(other)) } else { (token(other), token(own)) };
-        let seen = |own, other| self.lexicon.seen.get(&joint(own, other)).copied().unwrap_or_default();
-        let others = || meeting[1 - side].ones();
-        let commented = meeting[side].ones().any(|own| others().any(|other| seen(own, other).comment_first));
-        let guarded = !commented
-            && meeting[0].ones().filter_map(token).any(|left| self.joints.absorbs_comments(self.lexicon, left));
-        let filling = |gap| (gap, guarded && gap >= Gap::Optional);
-
-        let mut rows = BTreeMap::<Vec<Gap>, Vec<usize>>::new();
-        for own in meeting[side].ones() {
-            let mut row: Vec<_> = others().map(|other| self.joints.gap(self.lexicon, joint(own, other))).collect();
-            // People put a space beside a keyword even before a bracket. Unless an example does not, so does the rule.
-            let wordy =
-                token(own).is_some_and(|own| self.joints.is_wordy(own, if side == 0 { End::Last } else { End::First }));
-            if wordy && row.contains(&Gap::Required) && !others().any(|other| seen(own, other).empty) {
-                row.iter_mut().filter(|gap| **gap == Gap::Optional).for_each(|gap| *gap = Gap::Required);
-            }
-            rows.entry(row).or_default().push(own);
-        }
-        let ordered = |own: Edge, other: Edge| if side == 0 { [own, other] } else { [other, own] };
-        let level = |row: &Vec<Gap>| row.iter().all(|gap| Some(gap) == row.first());
-        let cases = rows.iter().map(|(row, own)| {
-            let plain = |tokens: &mut dyn Iterator<Item = usize>| tokens.map(|token| (token, NO_GAP)).collect();
-            match row.first() {
-                Some(&gap) if side == 1 && level(row) => {
-                    ordered(own.iter().map(|&own| (own, filling(gap))).collect(), plain(&mut others()))
-                }
-                _ => ordered(
-                    plain(&mut own.iter().copied()),
-                    others().zip(row.iter().map(|&gap| filling(gap))).collect(),
-                ),
-            }
-        });
-        if rows.len() < 2 || !rows.keys().any(level) {
-            return cases.collect();
-        }
-        // The tokens whose gap is the same whatever they meet carry it themselves, and make one case.
-        let mut seams: Vec<_> = cases.zip(rows.keys()).filter(|(_, row)| !level(row)).map(|(seam, _)| seam).collect();
-        let carriers = rows
-            .iter()
-            .filter(|(row, _)| level(row))
-            .flat_map(|(row, own)| own.iter().map(|&own| (own, filling(row[0]))));
-        seams.insert(0, ordered(carriers.collect(), part(&self.open, &meeting[1 - side])));
-        seams
     }
 }
 

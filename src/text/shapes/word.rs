@@ -31,7 +31,8 @@ impl Trial<'_, '_, '_> {
         }
         let others = rest.without(LOWER).without(UPPER).without(DIGITS);
         for mark in others.ascii() {
-            if self.takes_whole(&mark.to_string(), &tail)? {
+            let (head, tail) = (mark.to_string(), &tail);
+            if mark == '_' && self.takes(&[&*head, tail].concat())? || self.takes_whole(&head, tail)? {
                 first = first.with(mark);
             }
         }
@@ -66,7 +67,7 @@ impl Trial<'_, '_, '_> {
         let opening = plainest(&first.without(rest.clone()).without(MARKS)).or(plainest(&first));
         let opening = if first.within(DIGITS).is_empty() { opening } else { plainest(&first.within(DIGITS)) };
         let kinds = [UPPER, DIGITS].into_iter().filter_map(|kind| plainest(&rest.within(kind)));
-        let marks = rest.within(joiners.with("_$"));
+        let marks = rest.within(joiners.with('_'));
         let inner = kinds.chain(marks.iter().flat_map(|mark| plain.chars().chain([mark])));
         let specimen = opening.into_iter().chain(inner).chain(plain.chars()).collect();
         Ok(Outline { name: "name", pattern: word_pattern(first, rest, last, alone), specimen })
