@@ -1,22 +1,21 @@
 //! `cfglearn learn`.
 
 mod files;
+mod learners;
 mod summary;
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::thread;
 use std::time::Duration;
 
-use cfglearn::evaluate::{self, BuiltIn};
+use cfglearn::evaluate;
 use cfglearn::grammar::GrammarFile;
 use cfglearn::oracle::vet;
 use cfglearn::report::Page;
-use cfglearn::text::TextLearner;
 use cfglearn::{Error, Grammar, Learner, Limit, Limits, Report, Runner, StopReason};
 
+use self::learners::{Choice, Chosen};
 use crate::examples::{Examples, Layout};
 use crate::failure::{Failure, Result, Status};
 use crate::oracle::{Oracle, OracleFlags};
@@ -59,33 +58,16 @@ pub struct Learn {
     oracle: OracleFlags,
 }
 
-#[derive(Clone, Debug)]
-enum Choice {
-    Text,
-    OnCharacters(BuiltIn),
-}
-
-impl FromStr for Choice {
-    type Err = String;
-
-    fn from_str(name: &str) -> std::result::Result<Self, String> {
-        match name {
-            "text" => Ok(Self::Text),
-            _ => name.parse().map(Self::OnCharacters).map_err(|error| format!("{error}; the default is text")),
-        }
-    }
-}
-
 impl Learn {
     pub fn run(self) -> Result {
         let out = Output::check(self.out_path())?;
         let page = self.report.as_deref().map(Output::check).transpose()?;
         let examples = Examples::read(&self.example_files()?, self.layout, Limits::default().examples)?;
-        let mut learner = self.learner(&examples)?;
+        let mut chosen = self.learner.build(&examples.words, self.seed)?;
         let command = self.oracle.command.as_deref().unwrap_or_default();
         let mut oracle = self.oracle.open(command, &examples.extension, self.layout.encoding(), self.max_queries)?;
 
-        let mut report = match self.learn(&mut *learner, &mut oracle, &examples) {
+        let mut report = match self.learn(chosen.learner(), &mut oracle, &examples) {
             Ok(report) => report,
             Err(error @ Error::AllExamplesRejected { .. }) => {
                 summary::all_rejected(&mut oracle, &examples);
@@ -94,17 +76,17 @@ impl Learn {
             }
             Err(error) => {
                 oracle.tell_findings();
-                if self.save(&self.readable(learner.hypothesis()), &out).is_ok() {
+                if self.save(&self.learner.readable(chosen.learner().hypothesis()), &out).is_ok() {
                     terminal::say(format!("wrote the grammar so far to {}", self.out_path().display()));
                 }
                 return Err(self.oracle.diagnose(error));
             }
         };
-        report.grammar = self.readable(&report.grammar);
+        report.grammar = self.learner.readable(&report.grammar);
         // Hours may be in the grammar, so it is printed even if it cannot be saved, and the other way round.
         let saved = self.save(&report.grammar, &out);
         let printed = if report.grammar.is_empty() { Ok(()) } else { terminal::print(&report.grammar) };
-        let paged = page.map_or(Ok(()), |page| page.write(&self.page(&report, &*learner, &mut oracle, &examples)));
+        let paged = page.map_or(Ok(()), |page| page.write(&self.page(&report, &chosen, &mut oracle, &examples)));
         summary::tell(&report, &mut oracle, &examples);
 
         let interrupted = oracle.program.stopper().reason() == Some(Limit::Interrupted);
@@ -116,17 +98,6 @@ impl Learn {
         paged?;
         self.report.iter().for_each(|page| terminal::say(format!("wrote the report to {}", page.display())));
         printed.map(|()| if interrupted { Status::Interrupted } else { Status::Done })
-    }
-
-    fn learner(&self, examples: &Examples) -> Result<Box<dyn Learner<char>>> {
-        Ok(match &self.learner {
-            Choice::Text => Box::new(TextLearner::new().seed(self.seed)),
-            Choice::OnCharacters(learner) => {
-                let mut alphabet = BTreeSet::new();
-                alphabet.extend(examples.words.iter().flatten());
-                learner.build(&Vec::from_iter(alphabet), self.seed)?
-            }
-        })
     }
 
     fn learn(
@@ -184,25 +155,12 @@ impl Learn {
         self.max_queries.saturating_sub(oracle.asked.inner().queries() + reserve)
     }
 
-    fn readable(&self, grammar: &Grammar<char>) -> Grammar<char> {
-        match self.learner {
-            Choice::Text => grammar.clone(),
-            Choice::OnCharacters(_) => grammar.simplified(),
-        }
-    }
-
     fn save(&self, grammar: &Grammar<char>, out: &Output<'_>) -> Result<()> {
         let json = GrammarFile { grammar: grammar.clone(), bytes: self.layout.bytes }.to_json();
         out.write(&json.map_err(|error| Failure::new(Status::RunFailed, format!("no grammar was written: {error}")))?)
     }
 
-    fn page(
-        &self,
-        report: &Report<char>,
-        learner: &dyn Learner<char>,
-        oracle: &mut Oracle,
-        examples: &Examples,
-    ) -> String {
+    fn page(&self, report: &Report<char>, chosen: &Chosen, oracle: &mut Oracle, examples: &Examples) -> String {
         let samples = REPORT_SAMPLES.min(self.queries_left(oracle) / 2) as usize;
         let spinner = terminal::spinner("measuring precision");
         let score = match samples {
@@ -215,6 +173,9 @@ impl Learn {
         match &score {
             Ok(score) => page = page.score(score),
             Err(error) => terminal::warn(format!("the report shows no precision: {error}")),
+        }
+        if let Some((lattice, concepts)) = chosen.lattice() {
+            page = page.lattice(&lattice, &concepts);
         }
         for crash in oracle.crash_folder.crashes() {
             let file = crash.file.ok().map(|file| file.display().to_string());

@@ -1,0 +1,73 @@
+//! The learners that `--learner` names.
+
+use std::collections::BTreeSet;
+use std::str::FromStr;
+
+use cfglearn::evaluate::BuiltIn;
+use cfglearn::lattice::{Concept, RelativizedLattice};
+use cfglearn::learner::papers::{Clark, Leiss};
+use cfglearn::text::TextLearner;
+use cfglearn::{Grammar, Learner, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Choice {
+    Text,
+    OnCharacters(BuiltIn),
+}
+
+/// A learner. Those with a lattice keep their type, since the report draws it.
+pub enum Chosen {
+    Clark(Clark<char>),
+    Leiss(Leiss<char>),
+    Other(Box<dyn Learner<char>>),
+}
+
+impl FromStr for Choice {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "text" => Ok(Self::Text),
+            _ => name.parse().map(Self::OnCharacters).map_err(|error| format!("{error}; the default is text")),
+        }
+    }
+}
+
+impl Choice {
+    pub fn build(self, examples: &[Vec<char>], seed: u64) -> Result<Chosen> {
+        let Self::OnCharacters(name) = self else { return Ok(Chosen::Other(Box::new(TextLearner::new().seed(seed)))) };
+        let mut alphabet = BTreeSet::new();
+        alphabet.extend(examples.iter().flatten());
+        Ok(match name {
+            BuiltIn::Clark { f } => Chosen::Clark(f.into_iter().try_fold(Clark::new(alphabet), Clark::bounded)?),
+            BuiltIn::Leiss { f } => Chosen::Leiss(f.into_iter().try_fold(Leiss::new(alphabet), Leiss::bounded)?),
+            _ => Chosen::Other(name.build(&Vec::from_iter(alphabet), seed)?),
+        })
+    }
+
+    /// A hypothesis as a person should see it. The text learner's is so already.
+    pub fn readable(self, grammar: &Grammar<char>) -> Grammar<char> {
+        match self {
+            Self::Text => grammar.clone(),
+            Self::OnCharacters(_) => grammar.simplified(),
+        }
+    }
+}
+
+impl Chosen {
+    pub fn learner(&mut self) -> &mut dyn Learner<char> {
+        match self {
+            Self::Clark(learner) => learner,
+            Self::Leiss(learner) => learner,
+            Self::Other(learner) => &mut **learner,
+        }
+    }
+
+    pub fn lattice(&self) -> Option<(RelativizedLattice<char, ()>, Vec<Concept>)> {
+        match self {
+            Self::Clark(learner) => learner.lattice().ok(),
+            Self::Leiss(learner) => learner.lattice().ok(),
+            Self::Other(_) => None,
+        }
+    }
+}
