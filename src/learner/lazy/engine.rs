@@ -25,6 +25,7 @@ pub(crate) struct Engine {
     pub(super) lessons: Vec<Vec<Token>>,
     /// Lessons that a repair has undone, the earliest last.
     lost: Vec<Vec<Token>>,
+    pub(super) parent: Option<(Vec<Token>, usize)>,
     /// Rejected sentences of the grammar that wait for a repair.
     pub(super) faults: Vec<Vec<Token>>,
     pub(super) answers: Answers,
@@ -50,6 +51,8 @@ pub(crate) struct Engine {
     pub(super) repairs: usize,
     /// How many guesses were right.
     pub(super) guessed: usize,
+    /// The number of answers at which guessing ends, once it has begun.
+    pub(super) guessing_ends: usize,
     /// The lessons since the whole grammar was last folded.
     unpolished: usize,
     /// Whether the grammar has been through the last steps since it changed.
@@ -66,6 +69,7 @@ impl Engine {
             lessons: Vec::new(),
 
             lost: Vec::new(),
+            parent: None,
             faults: Vec::new(),
             answers: Answers::default(),
             neighbours: Neighbours::default(),
@@ -83,6 +87,7 @@ impl Engine {
             born: HashMap::new(),
             repairs: 0,
             guessed: 0,
+            guessing_ends: 0,
             unpolished: 0,
             settled: true,
             rng: Rng::with_seed(seed),
@@ -168,6 +173,9 @@ impl Session<'_> {
                 };
             }
             if self.settled {
+                if knob("V", 0.0) > 0.0 {
+                    eprintln!("FINAL lessons {} repairs {}\n{}", self.lessons.len(), self.repairs, dump(&self.model));
+                }
                 return Ok(());
             }
             self.polish()?;
@@ -206,7 +214,12 @@ impl Session<'_> {
                 return Ok(false);
             }
             self.judge.check_size(self.model.rules.size() + lesson.len() + 1)?;
+            self.parent = pending
+                .last()
+                .filter(|word| word.len() <= 100)
+                .and_then(|word| Some((word.clone(), self.model.failure(word)?)));
             self.widen(&lesson)?;
+            self.parent = None;
             self.finish_lesson(lesson)?;
         }
         Ok(true)
@@ -230,9 +243,12 @@ impl Session<'_> {
 
     fn polish(&mut self) -> Result<()> {
         if self.unpolished > 0 {
-            let factored = self.model.factored();
-            self.adopt(factored);
             self.fold_all()?;
+            let factored = self.model.factored();
+            if factored.rules != self.model.rules {
+                self.adopt(factored);
+                self.fold_all()?;
+            }
             self.prune()?;
             self.spot_check()?;
             self.unpolished = 0;

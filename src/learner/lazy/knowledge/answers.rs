@@ -50,6 +50,10 @@ impl Answers {
         self.known.get(&Fingerprint::of(word)).copied()
     }
 
+    pub fn count(&self) -> usize {
+        self.known.len()
+    }
+
     pub fn record(&mut self, word: &[Token], answer: Answer) {
         self.known.insert(Fingerprint::of(word), answer);
         match answer {

@@ -25,32 +25,36 @@ impl Habits {
     pub fn of(examples: &[Vec<Token>], brackets: &Brackets) -> Self {
         let mut habits = Self::default();
         let is_end = |token: Option<Token>| token.is_none_or(|token| brackets.closes(token));
-        let mut before_end: HashMap<Token, usize> = HashMap::new();
+        let mut counts: HashMap<[Option<Token>; 2], usize> = HashMap::new();
         for example in examples {
             let mut left = None;
             for right in example.iter().copied().map(Some).chain([None]) {
-                habits.pairs.insert([left, right]);
-                if let Some(left) = left {
-                    *habits.frequency.entry(left).or_default() += 1;
-                    *before_end.entry(left).or_default() += usize::from(is_end(right));
-                }
+                *counts.entry([left, right]).or_default() += 1;
                 left = right;
             }
+            example.iter().for_each(|&token| *habits.frequency.entry(token).or_default() += 1);
         }
+        habits.pairs = counts.keys().copied().collect();
         let before = |wanted: &dyn Fn(Option<Token>) -> bool| -> HashSet<Token> {
-            let tokens = habits.pairs.iter().filter(|pair| wanted(pair[1])).filter_map(|pair| pair[0]);
+            let tokens = counts.keys().filter(|pair| wanted(pair[1])).filter_map(|pair| pair[0]);
             tokens.filter(|&token| !brackets.opens(token)).collect()
         };
         let last = before(&is_end);
-        // A terminator, such as `;`, mostly comes last, and mostly after what can come last itself.
-        let terminates = |token: Token| {
-            let lefts = before(&|right| right == Some(token));
-            2 * before_end[&token] > habits.frequency[&token]
-                && lefts.len() > 1
-                && 2 * lefts.intersection(&last).count() >= lefts.len() + 1
+        // Besides the ends, whatever nearly always follows such tokens marks where a phrase ends.
+        let mut after_last: HashMap<Token, (usize, usize)> = HashMap::new();
+        for (pair, count) in counts.iter().filter(|(pair, _)| pair[0].is_some_and(|left| last.contains(&left))) {
+            if let Some(right) = pair[1] {
+                let (kinds, times) = after_last.entry(right).or_default();
+                (*kinds, *times) = (*kinds + 1, *times + count);
+            }
+        }
+        let marks = |token: Token| {
+            after_last
+                .get(&token)
+                .is_some_and(|&(kinds, times)| kinds >= 2 && 4 * times >= 3 * habits.frequency[&token])
         };
-        let terminators: HashSet<Token> = last.iter().copied().filter(|&token| terminates(token)).collect();
-        habits.closing = before(&|right| is_end(right) || right.is_some_and(|token| terminators.contains(&token)));
+        let inner: HashSet<Token> = counts.keys().filter(|pair| pair[0].is_some()).filter_map(|pair| pair[1]).collect();
+        habits.closing = before(&|right| right.is_some_and(marks)).intersection(&inner).chain(&last).copied().collect();
         habits.after_closing =
             habits.pairs.iter().filter(|pair| habits.closes(pair[0].as_ref())).map(|pair| pair[1]).collect();
         // What opens a phrase follows several operators, and more of them than operands.

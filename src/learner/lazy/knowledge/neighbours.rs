@@ -80,6 +80,11 @@ impl Neighbours {
         doubts
     }
 
+    /// Whether the two have been neighbours. `None` is the edge of the word.
+    pub fn met(&self, left: Option<&Token>, right: Option<&Token>) -> bool {
+        self.runs.contains(&hash(&[*left.unwrap_or(&EDGE), *right.unwrap_or(&EDGE)]))
+    }
+
     /// What is new in the word `left middle right`, looking only at `middle` and its borders.
     pub fn seam(&self, left: &[Token], middle: &[Token], right: &[Token]) -> Seam {
         let reach = LONGEST - 1;

@@ -9,7 +9,10 @@ use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId};
 impl Session<'_> {
     /// Checks every rejection so far, and then a stretch of samples that grows with the grammar and its record.
     pub fn audit(&mut self) -> Result<()> {
-        let derived: Vec<_> = self
+        if !self.may_repair() {
+            return Ok(());
+        }
+        let mut derived: Vec<_> = self
             .answers
             .rejected
             .iter()
@@ -17,12 +20,13 @@ impl Session<'_> {
             .map(|judged| judged.word.clone())
             .collect();
         self.judge.begin("audit");
-        for word in derived.iter().take(20) {
+        derived.sort_by_key(Vec::len);
+        for word in derived.iter().take(5) {
             let model = self.model.clone();
             let derivation = model.derivation(word).unwrap_or_default();
             self.report(&model, derivation)?;
         }
-        if self.faults.is_empty() && self.may_repair() {
+        if self.faults.is_empty() {
             let samples = knob("AUDIT0", 25.0) as usize
                 + knob("AUDIT1", 3.0) as usize * self.model.rules.list.len()
                 + knob("AUDIT2", 25.0) as usize * self.repairs.min(20);

@@ -195,6 +195,22 @@ impl<'a> Cuts<'a> {
     /// Whether the cut itself is why its result leaves the grammar at `failure`.
     pub fn causes(&self, cut: &Cut, failure: usize) -> bool {
         let Range { start, end } = cut.span;
+        if crate::learner::lazy::knob("SAME", 1.0) > 0.0 && self.word.len() <= SHORT && self.failure > 0 {
+            let moved = match cut.edit {
+                Edit::Fill(_) if self.failure < start => Some(self.failure),
+                Edit::Fill(filler) => {
+                    (self.failure >= end).then(|| self.failure - end + start + self.fillers[filler].len())
+                }
+                Edit::Lift(nt) => (start..=end)
+                    .contains(&self.failure)
+                    .then(|| self.failure - start + self.contexts[nt.index()].left.len()),
+            };
+            if moved != Some(failure)
+                || matches!(cut.edit, Edit::Lift(_)) && self.failure == end && end < self.word.len()
+            {
+                return true;
+            }
+        }
         match cut.edit {
             Edit::Fill(_) if self.failure < start => false,
             Edit::Fill(filler) => {

@@ -83,6 +83,7 @@ pub fn explain(engine: &crate::learner::lazy::Engine, word: &[Token]) -> Vec<Exp
 
     let mut found = Vec::new();
     let mut offered = HashSet::new();
+    let mut widths = hashbrown::HashMap::new();
     let mut ends = hashbrown::HashMap::new();
     let mut offer = |place: Place, span: Range<usize>, depth: usize| {
         if !offered.insert((place.clone(), span.clone())) {
@@ -96,13 +97,14 @@ pub fn explain(engine: &crate::learner::lazy::Engine, word: &[Token]) -> Vec<Exp
                 let own = &model.rule(*id).body[piece.clone()];
                 let swap = span.len() == 1 && matches!(own, [Sym::Token(_)]);
                 let opens = piece.start == 0 && piece.end < model.rule(*id).body.len() && !matches!(own, [Sym::Nt(_)]);
-                let size = knob("PLEN", 0.02) * own.len() as f32 + knob("FLEN", 0.05) * span.len() as f32;
+                let size = knob("PLEN", 0.02) * own.len() as f32 + knob("FLEN", 0.02) * span.len() as f32;
                 (
                     own,
                     if swap {
                         knob("SWAP", 0.15)
                     } else {
-                        knob("PIECE", 0.7) + size + if opens { knob("OPENS", 1.2) } else { 0.0 }
+                        size + if own.is_empty() { knob("GAP", 0.4) } else { knob("PIECE", 0.7) }
+                            + if opens { knob("OPENS", 1.2) } else { 0.0 }
                     },
                 )
             }
@@ -119,9 +121,16 @@ pub fn explain(engine: &crate::learner::lazy::Engine, word: &[Token]) -> Vec<Exp
         let before = word[..span.start].last();
         let recasts = place != Place::Above && habits.closes(old.or(before)) != habits.closes(filler.last().or(before));
         let overhead = overhead + if recasts && !dangles { knob("RECAST", 1.5) } else { 0.0 };
+        let host = match &place {
+            Place::Whole(nt) => *nt,
+            Place::Piece(id, _) => model.rule(*id).head,
+            Place::Above => model.start(),
+        };
+        let reach = *widths.entry(host).or_insert_with(|| (1.0 + model.sites(host).len() as f32).ln());
         let unbalanced = if groups[span.start] == groups[span.end] { 0.0 } else { knob("UNBAL", 2.0) };
         let overhead = overhead + unbalanced + knob("SPAN", 0.01) * span.len() as f32
             - knob("DEPTH", 0.001) * depth as f32
+            - knob("SITESW", 0.6) * reach
             - knob("RIGHT", 0.004) * span.start as f32;
         let extends = if let [Sym::Nt(nt)] = *own { Some(nt) } else { None };
         let hope = overhead + cheapest_cover(&chart, &derived, own, span.clone());

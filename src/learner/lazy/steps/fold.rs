@@ -28,6 +28,7 @@ struct Fold {
 
 /// A new sentence that a fold would allow.
 struct Probe {
+    start: usize,
     filler: Vec<Token>,
     word: Vec<Token>,
 }
@@ -37,7 +38,7 @@ impl Session<'_> {
     pub fn fold_all(&mut self) -> Result<()> {
         loop {
             let before = self.model.clone();
-            for rule in before.rules.list.iter().rev() {
+            for rule in before.rules.list.iter().rev().filter(|_| knob("FOLDALL", 1.0) > 0.0) {
                 self.judge.checkpoint()?;
                 let (model, _) = self.fold(self.model.clone(), rule.clone(), Care::Full)?;
                 if !Arc::ptr_eq(&model, &self.model) {
@@ -72,7 +73,7 @@ impl Session<'_> {
                 let mut failed = vec![fold.clone()];
                 let rejected = if let Some(witness) = self.earlier_failure(&model, &rule, &fold, key(&fold)) {
                     witness
-                } else if let Some(Probe { filler, word }) = self.probe(&model, &rule, &fold, &folds)? {
+                } else if let Some(Probe { filler, word, .. }) = self.probe(&model, &rule, &fold, &folds)? {
                     // Whatever else derives that filler fails there too.
                     let form = literal(&filler[..filler.len().min(Chart::LONGEST)]);
                     let chart = Chart::new(&model, &form);
@@ -124,7 +125,7 @@ impl Session<'_> {
         rejected: &[Token],
     ) -> Result<Option<(Model, Rule)>> {
         let specimens = model.specimens(fold.nt);
-        if specimens.len() < knob("NSPEC", 5.0) as usize || self.failed.contains_key(&key) || !self.faults.is_empty() {
+        if specimens.len() < knob("NSPEC", 3.0) as usize || self.failed.contains_key(&key) || !self.faults.is_empty() {
             return Ok(None);
         }
         // Most of what the nonterminal would add must fit.
@@ -134,7 +135,7 @@ impl Session<'_> {
         let is_rejected = |word: &Vec<Token>| {
             self.answers.get(word).map_or_else(|| self.neighbours.is_hopeless(word), |answer| answer == Answer::No)
         };
-        if words.len() < knob("NNEW", 3.0) as usize || words.iter().filter(|word| is_rejected(word)).count() > 1 {
+        if words.len() < knob("NNEW", 2.0) as usize || words.iter().filter(|word| is_rejected(word)).count() > 1 {
             return Ok(None);
         }
         words.retain(|word| !is_rejected(word));
@@ -193,6 +194,18 @@ impl Session<'_> {
 
     /// A fold may make a piece optional only if the examples suggest it. Otherwise that is left to the guesses.
     fn is_natural(&self, model: &Model, rule: &Rule, fold: &Fold) -> bool {
+        let old = model.word_of(&rule.body[fold.span.clone()], &mut Fill::Solid);
+        let specimens = model.specimens(fold.nt);
+        let context = model.context_in(rule, fold.span.clone(), &mut Fill::Solid);
+        let fits = |word: &&Vec<Token>| {
+            !word.is_empty()
+                && (word.first() == old.first() || self.habits.may_meet(context.left.last(), word.first()))
+                && (word.last() == old.last() || self.habits.may_meet(word.last(), context.right.first()))
+        };
+        let share = specimens.iter().filter(fits).count() as f32 / specimens.len() as f32;
+        if share < knob("FIT", 0.0) {
+            return false;
+        }
         if !model.is_nullable(Sym::Nt(fold.nt))
             || model.least_length(&rule.body[fold.span.clone()]) == 0
             || knob("NATURAL", 1.0) == 0.0
@@ -232,7 +245,10 @@ impl Session<'_> {
         for probe in all.into_iter().filter(new).take(knob("PROBES", 1.0) as usize) {
             let upcoming =
                 rest.iter().rev().filter_map(|fold| probes(model, rule, fold).find(new)).map(|probe| probe.word);
-            if self.ask_before(&probe.word, upcoming)? == Answer::No {
+            if self.ask_before(&probe.word, upcoming)? == Answer::No
+                || knob("FACC", 1.0) > 0.0
+                    && self.is_accident_in(&probe.word, probe.start..probe.start + probe.filler.len())?
+            {
                 return Ok(Some(probe));
             }
         }
@@ -258,7 +274,11 @@ fn probes<'a>(model: &'a Model, rule: &Rule, fold: &Fold) -> impl Iterator<Item 
     contexts.dedup();
     let specimens = model.specimens(fold.nt);
     contexts.into_iter().flat_map(move |context| {
-        specimens.iter().map(move |filler| Probe { word: context.wrap(filler), filler: filler.clone() })
+        specimens.iter().map(move |filler| Probe {
+            start: context.left.len(),
+            word: context.wrap(filler),
+            filler: filler.clone(),
+        })
     })
 }
 

@@ -112,11 +112,14 @@ impl<'a> Ranked<'a> {
             let cut = &self.cuts.all[index];
             let word = self.cuts.apply(cut);
             if !newly_wrong {
-                if self.effort < word.len() || !self.seen.insert(Fingerprint::of(&word)) {
+                if self.effort < word.len() || self.seen.contains(&Fingerprint::of(&word)) {
                     continue;
                 }
                 let failure = self.model.failure(&word);
                 self.effort -= failure.unwrap_or(word.len());
+                if failure.is_none_or(|failure| !self.cuts.causes(cut, failure)) {
+                    self.seen.insert(Fingerprint::of(&word));
+                }
                 let Some(failure) = failure else { continue };
                 if self.cuts.causes(cut, failure) {
                     if knob("STRICT", 1.0) == 0.0 {

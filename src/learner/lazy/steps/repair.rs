@@ -21,12 +21,16 @@ struct Ban {
 impl Engine {
     /// A language that no grammar fits would ask for repairs without end.
     pub(super) fn may_repair(&self) -> bool {
-        self.repairs < knob("REPAIRS", 60.0) as usize + self.model.rules.list.len() / 2
+        self.repairs < knob("REPAIRS", 60.0) as usize + self.model.rules.list.len() / knob("RDIV", 4.0) as usize
     }
 }
 
 impl Session<'_> {
     pub fn repair(&mut self, fault: &[Token]) -> Result<()> {
+        if !self.derives(fault) {
+            self.answers.mark_fault(fault);
+            return Ok(());
+        }
         if !self.may_repair() {
             self.answers.excuse(fault);
             return Ok(());

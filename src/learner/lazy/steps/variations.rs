@@ -84,7 +84,7 @@ impl Variations<'_> {
                 self.offer(Guess::Drop, rule.head, &crowded, &[]);
             }
             self.offer(Guess::Repeat, rule.head, &context, &piece.repeat(2));
-            let neighbours = &self.engine.habits;
+            let neighbours = &self.engine.neighbours;
             for token in separators
                 .iter()
                 .filter(|token| neighbours.met(piece.last(), Some(token)) && neighbours.met(Some(token), piece.first()))
@@ -101,7 +101,7 @@ impl Variations<'_> {
         for span in self.pieces(rule, 0..2) {
             let guess = if span.is_empty() { Guess::Insert } else { Guess::Replace };
             let context = self.model.context_in(rule, span, &mut Fill::Least);
-            let neighbours = &self.engine.habits;
+            let neighbours = &self.engine.neighbours;
             let fits = |phrase: &&Vec<Token>| {
                 neighbours.met(context.left.last(), phrase.first())
                     && neighbours.met(phrase.last(), context.right.first())

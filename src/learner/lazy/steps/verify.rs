@@ -22,7 +22,8 @@ impl Session<'_> {
         let least = if self.passed.contains(&key) { knob("AGAIN", 0.0) } else { knob("MIN", 4.0) } as usize;
         let mut suspects =
             Suspects::new(new, &self.neighbours, self.tests(new, id, knob("POOL", 24.0) as usize), self.longest_sample);
-        let (mut derivations, mut words) = (Vec::new(), Vec::new());
+        let mut derivations = self.unmasked(old, new, id);
+        let mut words: Vec<_> = derivations.iter().map(|derivation| new.spell(derivation)).collect();
         while words.len() < knob("MAX", 10.0) as usize {
             let worthwhile = |suspect: &Suspect| words.len() < least || suspect.doubt >= knob("DOUBT", 1.0);
             let Some(test) = suspects.next(|suspect| worthwhile(suspect) && !old.accepts(&suspect.word)) else { break };
@@ -53,6 +54,43 @@ impl Session<'_> {
 impl Engine {
     pub(super) fn blame_of(&self, model: &Model, rule: Option<RuleId>) -> u32 {
         rule.and_then(|id| self.blame.get(&model.key(id))).copied().unwrap_or(0)
+    }
+
+    /// In the shortest context, what a child adds may be old news: `a + b, c` passes for a list whether or not the
+    /// list is an operand. These sentences put such an addition where nothing else explains it.
+    fn unmasked(&self, old: &Model, new: &Model, id: RuleId) -> Vec<Derivation> {
+        let rng = &mut Rng::with_seed(new.key(id));
+        let rule = new.rule(id);
+        let mut variants = Vec::new();
+        for (position, child) in rule.children() {
+            for path in
+                new.alternatives(child).iter().filter(|path| path.last().is_some_and(|&id| new.rule(id).body.len() > 1))
+            {
+                let mut inner = vec![id];
+                for (at, other) in rule.children() {
+                    if at == position {
+                        new.grow_alternative(path, &mut Fill::Solid, &mut inner)
+                    } else {
+                        new.grow(other, &mut Fill::Solid, &mut inner)
+                    }
+                }
+                variants.push(inner);
+            }
+        }
+        variants.push(Vec::new());
+        new.grow_rule(id, &mut Fill::Solid, variants.last_mut().unwrap());
+        rng.shuffle(&mut variants);
+        let is_new = |derivation: &Derivation| !old.accepts(&new.spell(derivation));
+        let masked =
+            variants.into_iter().take(24).filter(|inner| !is_new(&new.embed(inner.clone(), &[], &mut Fill::Least)));
+        let elsewhere = |inner: Derivation| {
+            (0..12).find_map(|turn| {
+                let mut path = Vec::new();
+                new.climb(rule.head, &mut path, 1 + turn % 4, rng);
+                Some(new.embed(inner.clone(), &path, &mut Fill::Solid)).filter(is_new)
+            })
+        };
+        masked.take(6).filter_map(elsewhere).take(knob("MASKED", 3.0) as usize).collect()
     }
 
     /// Sentences that use the rule. By turns, the next site with each child's next alternative (those with the most

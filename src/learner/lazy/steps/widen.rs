@@ -56,10 +56,13 @@ impl Session<'_> {
 
     fn propose(&mut self, old: &Model, explanations: &[Explanation], dearest: f32) -> Result<Option<Proposal>> {
         let mut proposals: Vec<Proposal> = Vec::new();
-        let mut pieces = 0;
+        let (mut pieces, mut fulfilled) = (0, 0);
         let mut cheapest = f32::MAX;
         for explanation in explanations {
-            if proposals.len() >= knob("HELD", 5.0) as usize || explanation.hope >= cheapest + knob("MARGIN", 0.7) {
+            if fulfilled >= knob("HELD", 4.0) as usize
+                || proposals.len() >= knob("ALL", 12.0) as usize
+                || explanation.hope >= cheapest + knob("MARGIN", 0.7)
+            {
                 break;
             }
             pieces += usize::from(matches!(explanation.place, Place::Piece(..)));
@@ -85,6 +88,7 @@ impl Session<'_> {
             let cost = explanation.cost(&rule)
                 + if self.are_strangers(explanation.peers(old))? { knob("STRANGE", 1.5) } else { 0.0 };
             cheapest = cheapest.min(cost);
+            fulfilled += usize::from(cost < explanation.hope + 0.3);
             proposals.extend((cost <= dearest).then_some(Proposal { model, rule, cost }));
         }
         if proposals.len() > 1 {
@@ -104,12 +108,32 @@ impl Session<'_> {
                         .failure(word)
                         .map_or(1.0, |later| if later > *failure { knob("PART", 0.3) } else { 0.0 })
                 };
+                if let Some((word, failure)) = &self.parent
+                    && proposal.model.failure(word).is_none_or(|later| later > *failure)
+                {
+                    proposal.cost -= knob("PARENT", 1.0);
+                }
                 proposal.cost -= knob("CORPUS", 1.0) * open.iter().map(gain).sum::<f32>().ln_1p();
                 let missed = |reach: &Vec<Vec<Token>>| {
                     reach.iter().filter(|word| !proposal.model.accepts(word)).count() as f32 / reach.len().max(1) as f32
                 };
                 proposal.cost += knob("GENERAL", 1.5) * reaches.iter().map(missed).fold(0.0, f32::max);
             }
+        }
+        if knob("P", 0.0) > 0.0 {
+            for p in &proposals {
+                eprintln!(
+                    "      ? {:.2} N{} -> {}  @ {}",
+                    p.cost,
+                    p.rule.head.0,
+                    super::super::engine::show_form(&p.rule.body),
+                    p.model
+                        .uses(p.rule.head)
+                        .first()
+                        .map_or(String::new(), |s| super::super::engine::show_form(&p.model.rule(s.rule).body))
+                );
+            }
+            eprintln!("      --");
         }
         Ok(proposals.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost)))
     }

@@ -87,14 +87,22 @@ fn optional_core(model: &Model, head: Nt) -> Option<Rules> {
 /// `A -> x a y | x b y`, where `a` and `b` are tokens or stand for tokens.
 fn token_class(model: &Model, head: Nt) -> Option<Rules> {
     let is_token = |sym: Sym| sym.nt().is_none_or(|nt| model.bodies(nt).all(|body| matches!(body, [Sym::Token(_)])));
-    model.bodies(head).filter(|body| body.len() > 1).find_map(|body| {
-        (0..body.len()).filter(|&at| is_token(body[at])).find_map(|at| {
-            let (before, after) = (&body[..at], &body[at + 1..]);
-            let middles = model.bodies(head).filter_map(|other| other.strip_prefix(before)?.strip_suffix(after));
-            let tokens: Vec<_> = middles.filter(|middle| matches!(**middle, [sym] if is_token(sym))).collect();
-            (tokens.len() > 1).then(|| model.gathered(head, before, after, &tokens))
+    model
+        .bodies(head)
+        .filter(|body| {
+            body.len() > 1
+                && (knob("ANYCLASS", 0.0) > 0.0
+                    || body.starts_with(&[Sym::Nt(head)])
+                    || body.ends_with(&[Sym::Nt(head)]))
         })
-    })
+        .find_map(|body| {
+            (0..body.len()).filter(|&at| is_token(body[at])).find_map(|at| {
+                let (before, after) = (&body[..at], &body[at + 1..]);
+                let middles = model.bodies(head).filter_map(|other| other.strip_prefix(before)?.strip_suffix(after));
+                let tokens: Vec<_> = middles.filter(|middle| matches!(**middle, [sym] if is_token(sym))).collect();
+                (tokens.len() > 1).then(|| model.gathered(head, before, after, &tokens))
+            })
+        })
 }
 
 /// A nonterminal that is used several times, and always beside the same nonterminal.
