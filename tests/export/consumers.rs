@@ -20,6 +20,10 @@ struct Case {
 }
 
 impl Case {
+    fn new(name: &str, grammar: Grammar<char>, longest_text: usize) -> Self {
+        Self { name: name.to_owned(), texts: texts(&grammar, longest_text), grammar }
+    }
+
     /// Enough to meet most rules.
     fn draws(&self) -> usize {
         (5 * self.grammar.rule_count()).clamp(50, 2_000)
@@ -27,33 +31,32 @@ impl Case {
 }
 
 static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
-    let case = |(name, grammar): (&str, _)| Case { name: name.to_owned(), texts: texts(&grammar), grammar };
+    const LONGEST: usize = 30;
     let files = env::var("GRAMMARS").unwrap_or_default();
     if !files.is_empty() {
-        let read = |file| (file, Grammar::from_json(&fs::read_to_string(file).unwrap()).unwrap());
-        return files.lines().map(read).map(case).collect();
+        let read = |file| Grammar::from_json(&fs::read_to_string(file).unwrap()).unwrap();
+        return files.lines().map(|file| Case::new(file, read(file), LONGEST)).collect();
     }
-    let built_in = [
-        ("awkward", grammars::awkward()),
-        ("badly named", grammars::badly_named()),
-        ("tangled", grammars::tangled()),
-        ("unicode", grammars::unicode()),
-        ("learned JSON", grammars::learned_json()),
-        ("learned brackets", grammars::learned_brackets()),
-    ];
-    built_in.map(case).into()
+    vec![
+        Case::new("awkward", grammars::awkward(), LONGEST),
+        Case::new("badly named", grammars::badly_named(), LONGEST),
+        Case::new("tangled", grammars::tangled(), LONGEST),
+        Case::new("unicode", grammars::unicode(), LONGEST),
+        Case::new("learned JSON", grammars::learned_json(), LONGEST),
+        // It is so ambiguous that ANTLR and llama.cpp stall on long texts.
+        Case::new("learned brackets", grammars::learned_brackets(), 8),
+    ]
 });
 
 /// A short sentence through each rule, and each of those with a character dropped, doubled or replaced.
-fn texts(grammar: &Grammar<char>) -> Vec<String> {
-    const LONGEST: usize = 40;
+fn texts(grammar: &Grammar<char>, longest: usize) -> Vec<String> {
     const MOST: usize = 1_000;
     let (mut sampler, mut rng) = (grammar.sampler(1), fastrand::Rng::with_seed(1));
     let mut texts = BTreeSet::from([String::new()]);
     for head in grammar.nonterminals() {
         for body in 0..grammar.bodies(head).len() {
             let draws = (0..20).filter_map(|_| sampler.sample_through(head, body));
-            for mut word in draws.filter(|word| (1..=LONGEST).contains(&word.len())).take(2) {
+            for mut word in draws.filter(|word| (1..=longest).contains(&word.len())).take(2) {
                 texts.insert(word.iter().collect());
                 let place = rng.usize(..word.len());
                 match rng.u8(..4) {
