@@ -89,7 +89,7 @@ fn a_killed_run_resumes_with_the_same_grammar_and_serves_a_larger_one() {
     let in_flight_and_greeting = BTreeSet::from([before[before.len() - 1].clone(), before[0].clone()]);
     assert!(repeated.is_subset(&in_flight_and_greeting), "{repeated:?}");
 
-    project.run(&learn).exits(0).says("with 0 queries");
+    project.run(&learn).exits(0).says("the oracle got 0 inputs");
     fs::remove_file(project.path("asked")).unwrap();
     project.write("examples/new.list", "[a,a,a]");
     project.run(&learn).exits(0);

@@ -42,15 +42,16 @@ pub fn tell(report: &Report<char>, oracle: &mut Oracle, examples: &Examples) {
     if let StopReason::Limit(limit) = &report.stop {
         terminal::say(format!("stopped early: {limit}"));
     }
-    let served = oracle.journal.as_ref().map(|journal| format!(", and {} answers from the journal", journal.served()));
+    let served = oracle.journal.as_ref().map(|journal| format!(", and the journal answered {}", journal.served()));
     terminal::say(format!(
-        "learned from {} in {:.1?} ({:.1?} in the oracle), with {} queries{}",
+        "learned from {} in {:.1?} ({:.1?} in the oracle), with {} queries",
         counted(report.examples, "example"),
         report.learner_time + report.oracle_time,
         report.oracle_time,
-        oracle.program.queries(),
-        served.unwrap_or_default(),
+        report.queries.total,
     ));
+    let sent = oracle.program.queries();
+    terminal::say(format!("in all, checks included, the oracle got {sent} inputs{}", served.unwrap_or_default()));
 }
 
 /// Names the first few examples, of which the oracle rejects all.
