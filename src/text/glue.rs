@@ -53,22 +53,37 @@ fn best_pair(texts: &[Vec<Piece>]) -> Option<[String; 2]> {
             }
         }
     }
+    let spaces = |pair: [&str; 2]| pairs.get(&pair).copied().unwrap_or(0);
     let rank = |[left, right]: [&str; 2], count: usize| {
         let (always_left, always_right) = (counts[left] == count, counts[right] == count);
         let owner = match (left.trim_matches(' ').is_empty(), right.trim_matches(' ').is_empty()) {
             (false, false) => {
-                let brackets = left.contains(is_bracket) || right.contains(is_bracket);
-                let sure = count > 2 || !left.contains(is_wordy) && !right.contains(is_wordy);
-                return (always_left && always_right && sure && !brackets).then_some((0, Reverse(count)));
+                let signs = !left.contains(is_wordy) && !right.contains(is_wordy);
+                let together = always_left && always_right && (count > 2 || signs)
+                    || signs && left == right && is_doubled(texts, left);
+                return (together && !left.contains(is_bracket) && !right.contains(is_bracket))
+                    .then_some((0, Reverse(count)));
             }
             (false, true) if always_left => left,
             (true, false) if always_right => right,
             _ => return None,
         };
-        // Signs go first: an operand that happens to stand between spaces must not take those of its operators.
-        let wordy = owner.contains(is_wordy);
-        (!wordy || count > 1).then_some((1 + u8::from(wordy), Reverse(count)))
+        // An operand that happens to stand beside spaces must not take those of the signs and keywords around it.
+        let enclosed = owner.contains(' ') || spaces([" ", owner]) == spaces([owner, " "]);
+        match owner.contains(is_wordy) {
+            false => Some((1, Reverse(count))),
+            true if enclosed => Some((2, Reverse(count))),
+            true => (count > 1).then_some((3, Reverse(count))),
+        }
     };
     let best = pairs.iter().filter_map(|(&pair, &count)| Some((rank(pair, count)?, pair))).min()?;
     Some(best.1.map(str::to_owned))
+}
+
+/// Whether the sign comes twice in a row only between spaces, as an operator of its own does.
+fn is_doubled(texts: &[Vec<Piece>], sign: &str) -> bool {
+    let is = |piece: &Piece, text: &str| matches!(piece, Piece::Literal(own) if own == text);
+    let mut doubles =
+        texts.iter().flat_map(|text| text.windows(4)).filter(|run| is(&run[1], sign) && is(&run[2], sign)).peekable();
+    doubles.peek().is_some() && doubles.all(|run| is(&run[0], " ") && is(&run[3], " "))
 }

@@ -121,7 +121,9 @@ impl TextLearner {
         let outgrown =
             |model: &Model| model.sample_size() < SAMPLE / 4 && self.examples.len() >= 4 * model.sample_size();
         if !self.unread.is_empty() && self.model.as_ref().is_none_or(outgrown) {
-            self.model = Some(Model::survey(&spread(&self.examples), self.seed, probe)?);
+            let sample = spread(&self.examples);
+            sample[sample.len() / 2].clone_into(&mut probe.answers.example);
+            self.model = Some(Model::survey(&sample, self.seed, probe)?);
             self.unread = self.examples.iter().map(|(_, text)| text.clone()).collect();
         }
         self.model.as_mut().map_or(Ok(()), |model| model.learn(&mut self.unread, probe))

@@ -10,6 +10,8 @@ use crate::{Answer, Limit, Result, Teacher};
 pub(super) struct Answers {
     /// The answers about tokens. With them, work that a limit cut short is replayed for free.
     known: HashMap<Fingerprint, Answer>,
+    /// An accepted text, on which to try whether white space may end a text.
+    pub(super) example: String,
     /// The first rejected texts, to be checked against the grammar at the end.
     pub(super) rejected: Vec<String>,
     rejected_bytes: usize,
@@ -76,16 +78,22 @@ impl Probe<'_, '_> {
     fn answer(&mut self, texts: &[String], likely: Answer) -> Result<Vec<Answer>> {
         let keys: Vec<_> = texts.iter().map(Fingerprint::of).collect();
         let new: Vec<_> = keys.iter().zip(texts).filter(|(key, _)| !self.answers.known.contains_key(*key)).collect();
-        let mut assumed: &[_] = &[];
+
         match &mut self.mode {
             Mode::Live => {
                 let words: Vec<Vec<char>> = new.iter().map(|(_, text)| text.chars().collect()).collect();
                 let outcome = self.teacher.ask_all(&words);
                 for ((key, _), word) in new.into_iter().zip(&words) {
-                    let Some(answer) = self.teacher.known(word) else { continue };
-                    if self.answers.known.insert(*key, answer).is_none() && answer == Answer::No {
-                        self.answers.note_rejection(word);
-                    }
+                    let answer = match self.teacher.known(word) {
+                        Some(Answer::Unknown) if outcome.is_ok() => self.ask_again(word)?,
+                        Some(Answer::Unknown) | None => continue,
+                        Some(Answer::No) => {
+                            self.answers.note_rejection(word);
+                            Answer::No
+                        }
+                        Some(Answer::Yes) => Answer::Yes,
+                    };
+                    self.answers.known.insert(*key, answer);
                 }
                 outcome?;
             }
@@ -98,16 +106,26 @@ impl Probe<'_, '_> {
                         return Err(Limit::Interrupted.into());
                     }
                 }
-                assumed = listed;
             }
             Mode::Halted => {}
         }
-        let assumed = |text| assumed.iter().find(|(other, _)| other == text).map_or(Answer::Unknown, |found| found.1);
+        let listed = if let Mode::Rehearsal(listed) = &self.mode { &listed[..] } else { &[] };
+        let assumed = |text| listed.iter().find(|(other, _)| other == text).map_or(Answer::Unknown, |found| found.1);
         Ok(keys
             .iter()
             .zip(texts)
             .map(|(key, text)| self.answers.known.get(key).copied().unwrap_or_else(|| assumed(text)))
             .collect())
+    }
+
+    /// Asks about a word that got no answer once more, with white space after it, if the format allows that.
+    fn ask_again(&mut self, word: &[char]) -> Result<Answer> {
+        for blank in [' ', '\n'] {
+            if self.teacher.ask(&self.answers.example.chars().chain([blank]).collect::<Vec<_>>())? == Answer::Yes {
+                return self.teacher.ask(&[word, &[blank]].concat());
+            }
+        }
+        Ok(Answer::Unknown)
     }
 
     /// Asks ahead about guesses, if the oracle answers many strings at once.
@@ -157,20 +175,30 @@ impl Probe<'_, '_> {
         step: impl Fn(&mut S, &T, &mut Probe) -> Result<R>,
     ) -> Result<()> {
         while self.teacher.width() > 1 && matches!(self.mode, Mode::Live) {
-            let mut copy = state.clone();
-            self.mode = Mode::Rehearsal(Vec::new());
-            for item in items.iter().take(Self::LOOKAHEAD) {
-                let full = step(&mut copy, item, self).is_err();
-                if full || matches!(&self.mode, Mode::Rehearsal(listed) if listed.is_empty()) {
+            let mut listed: Vec<(String, Answer)> = Vec::new();
+            // While the batch has room, it also gets what follows if one of the first assumptions is wrong.
+            for doubted in [None, Some(0), Some(1), Some(0)] {
+                match doubted.map(|index| listed.get_mut(index)) {
+                    Some(Some((_, assumed))) => *assumed = (*assumed == Answer::No).into(),
+                    Some(None) => break,
+                    None => {}
+                }
+                self.mode = Mode::Rehearsal(listed);
+                let mut copy = state.clone();
+                let idle = |probe: &Self| matches!(&probe.mode, Mode::Rehearsal(listed) if listed.is_empty());
+                items.iter().take(Self::LOOKAHEAD).find(|item| step(&mut copy, item, self).is_err() || idle(self));
+                listed = match std::mem::replace(&mut self.mode, Mode::Live) {
+                    Mode::Rehearsal(listed) => listed,
+                    _ => Vec::new(),
+                };
+                if listed.len() == self.teacher.width() {
                     break;
                 }
             }
-            match std::mem::replace(&mut self.mode, Mode::Live) {
-                Mode::Rehearsal(listed) if !listed.is_empty() => {
-                    self.prefetch(listed.into_iter().map(|(text, _)| text))?
-                }
-                _ => break,
+            if listed.is_empty() {
+                break;
             }
+            self.prefetch(listed.into_iter().map(|(text, _)| text))?;
         }
         Ok(())
     }

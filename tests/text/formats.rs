@@ -49,7 +49,7 @@ fn a_spaced_program_with_comments_and_keywords() {
         "print \"a -- b\";\n",
         "-- it's a \"comment\n total = (x + 20) * y;\nprint total;\n",
         "if x == 3 {\n    y = -x - 1; -- done\n}\n",
-        "if ready { if n2 { print n2+1; } a = b; }",
+        "if ready { if n2 { print n2+1; } a = (b); c = 2*a; }",
     ];
     let valid = ["print  x*-(y==07);/* new * style */z=\"é\";", "if 1{}--end", "iffy=printer;", "x = 1 - -2;", ""];
     let invalid = ["printx;", "if = 1;", "print = 1;", "x = 1 = = 2;", "x = 1--2;", "x = \"a\nb\";", "x = 1 2;"];

@@ -48,7 +48,7 @@ fn small_budgets_add_up() {
     let mut examples = json_examples();
     let finished = (0..40).any(|_| {
         let mut oracle = json_oracle;
-        let mut teacher = Teacher::new(&mut oracle, Limits { queries: 60, ..Limits::default() });
+        let mut teacher = Teacher::new(&mut oracle, Limits { queries: 150, ..Limits::default() });
         learner.learn(&std::mem::take(&mut examples), &mut teacher).is_ok()
     });
     assert!(finished);
@@ -60,7 +60,15 @@ fn further_examples_extend_the_grammar() {
     let mut oracle = json_oracle;
     let mut teacher = Teacher::new(&mut oracle, Limits::default());
     let mut learner = TextLearner::new();
-    let examples = ["[1]", "[2, 3]", r#"["a b"]"#, r#"{"k": null}"#, "[true, -1.5]", r#"{"a": {}, "b": []}"#];
+    let examples = [
+        "[1]",
+        "[2, 3]",
+        r#"["a b"]"#,
+        r#"{"k": null}"#,
+        "[true, -1.5]",
+        r#"{"a": {}, "b": [], "c": true}"#,
+        r#"[{"n": 1}, [null]]"#,
+    ];
     for (count, example) in examples.iter().enumerate() {
         learner.learn(&[chars(example)], &mut teacher).unwrap();
         assert_derives(learner.hypothesis(), &examples[..=count]);

@@ -44,7 +44,10 @@ impl Joiner {
                 (Shape::Mark, Shape::Word) if habits.is_sign(cut, last, index, probe)? => Some(Shape::Word),
                 (Shape::Mark, Shape::Mark) if spaced => Some(Shape::Mark),
                 (Shape::Word, Shape::Quoted | Shape::Region(_))
-                    if spaced && text.len() <= 3 && after.starts_with(['"', '\'']) =>
+                    if spaced
+                        && text.len() <= 3
+                        && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+                        && after.starts_with(['"', '\'']) =>
                 {
                     Some(next.shape)
                 }

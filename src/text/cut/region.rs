@@ -255,16 +255,16 @@ fn forbidden_runs(body: &Body, text: &str, probe: &mut Probe) -> Result<Vec<Stri
             candidates.push(run);
         }
     }
-    let passed = body.sift(probe, candidates.chunks(Region::MOST_RUNS).map(<[_]>::to_vec).collect())?;
+    let passed = body.harmless(probe, candidates.chunks(Region::MOST_RUNS).map(<[_]>::to_vec).collect())?;
     let mut stops: Vec<String> = Vec::new();
     for mut run in candidates.into_iter().filter(|run| !passed.contains(run)) {
         if stops.len() >= 3 || stops.iter().any(|stop| run.contains(stop)) {
             continue;
         }
-        while run.len() > 2 && !body.takes(probe, &run[..run.len() - 1])? {
+        while run.len() > 2 && body.harmless(probe, vec![vec![&run[..run.len() - 1]]])?.is_empty() {
             run = &run[..run.len() - 1];
         }
-        while run.len() > 2 && !body.takes(probe, &run[1..])? {
+        while run.len() > 2 && body.harmless(probe, vec![vec![&run[1..]]])?.is_empty() {
             run = &run[1..];
         }
         stops.push(run.to_owned());

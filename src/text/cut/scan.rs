@@ -81,8 +81,10 @@ impl Scanner {
                 }
                 Next::Text(id) => {
                     let body = &self.regions[id.0].body.chars;
-                    let start =
-                        at + span(&text[at..], |next| is_blank(next) || next.is_whitespace() && body.contains(next));
+                    let start = at
+                        + span(&text[at..], |next| {
+                            is_blank(next) || matches!(next, '\r' | '\n') && body.contains('\n')
+                        });
                     while at < start {
                         at = self.push_plain(&mut cut, at);
                     }

@@ -129,7 +129,9 @@ impl Spacing {
                 kept.last_mut().filter(|last| self.indented && last.shape == Shape::Break && last.end == lexeme.start);
             match (lexeme.shape, line) {
                 (Shape::Blank, Some(line)) => line.end = lexeme.end,
-                (Shape::Region(id), _) if self.comments.contains(&id) => {
+                (Shape::Region(id), _)
+                    if self.comments.contains(&id) && !self.keeps_line_break(&cut.text[lexeme.end..]) =>
+                {
                     if lexeme.end == cut.text.len() && !self.last_comments.contains(&id) {
                         self.last_comments.push(id);
                     }
@@ -145,6 +147,11 @@ impl Spacing {
         }
         cut.lexemes = kept;
         self.find_tight_joints(cut, probe)
+    }
+
+    /// Whether the text begins with a line break that is not free. A comment before it must stay with it.
+    fn keeps_line_break(&self, text: &str) -> bool {
+        text.starts_with('\r') && !self.blanks.contains('\r')
     }
 
     fn find_tight_joints(&mut self, cut: &mut Cut, probe: &mut Probe) -> Result<()> {

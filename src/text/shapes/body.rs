@@ -93,11 +93,10 @@ impl Body {
         self.chars.within(MARKS).iter().fold(JUNK.to_owned(), |text, mark| format!("{text}{mark}q"))
     }
 
-    /// The pieces that pass, where most are expected to.
-    pub(in crate::text) fn sift<'p>(&self, probe: &mut Probe, groups: Vec<Vec<&'p str>>) -> Result<Vec<&'p str>> {
-        probe.sift(groups, |pieces| {
-            self.site.slot.fill(&[self.padding, &pieces.join(self.padding), self.padding].concat())
-        })
+    /// The pieces that do not end the body. What follows each is unlikely to pass outside of it, even as other text.
+    pub(in crate::text) fn harmless<'p>(&self, probe: &mut Probe, groups: Vec<Vec<&'p str>>) -> Result<Vec<&'p str>> {
+        let stress = self.stress();
+        probe.sift(groups, |pieces| self.site.slot.fill(&[JUNK, &pieces.join(&stress), &stress].concat()))
     }
 
     /// Whether another place takes the same printable characters, as far as a few queries can tell.

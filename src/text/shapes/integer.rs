@@ -23,8 +23,9 @@ impl Integers {
                 Pattern::from("0").only_if(*zero).or(positive)
             }
             &Self::Bounded { least, most, width } => {
-                Pattern::choice((width..=most.to_string().len().max(width)).map(|length| {
-                    let low = if length == width { least } else { 10u64.pow(length as u32 - 1) };
+                let [shortest, longest] = [least, most].map(|value| value.to_string().len().max(width));
+                Pattern::choice((shortest..=longest).map(|length| {
+                    let low = if length == shortest { least } else { 10u64.pow(length as u32 - 1) };
                     let high = most.min(10u64.pow(length as u32) - 1);
                     between(format!("{low:0length$}").as_bytes(), format!("{high:0length$}").as_bytes())
                 }))

@@ -44,8 +44,9 @@ impl Trial<'_, '_, '_> {
     pub(super) fn blanks(&mut self, seed: &str) -> Result<Outline> {
         let other = self.site.filter(self.probe, [' ', '\t'], |blank| format!("{seed}{blank}"))?;
         let chars = Chars::from(seed).with(other.into_iter().collect::<Chars>());
-        let specimen = [&chars.iter().rev().collect::<String>(), &seed[..1]].concat();
-        let least = if self.takes(&seed[..1])? { "" } else { &seed[1..] };
+        let (first, rest) = seed.split_at(seed.chars().next().map_or(0, char::len_utf8));
+        let specimen = [&chars.iter().rev().collect::<String>(), first].concat();
+        let least = if self.takes(first)? { "" } else { rest };
         let pattern = Pattern::from(least).then(Pattern::Set(chars).plus());
         Ok(Outline { name: "spaces", pattern, specimen: [least, &specimen].concat() })
     }
