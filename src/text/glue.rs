@@ -71,7 +71,8 @@ fn best_pair(texts: &[Vec<Piece>]) -> Option<[String; 2]> {
         // An operand that happens to stand beside spaces must not take those of the signs and keywords around it.
         let enclosed = owner.contains(' ') || spaces([" ", owner]) == spaces([owner, " "]);
         match owner.contains(is_wordy) {
-            false => Some((1, Reverse(count))),
+            // A prefix may follow a space in every example by chance.
+            false => (enclosed || owner == left || owner.contains(is_bracket)).then_some((1, Reverse(count))),
             true if enclosed => Some((2, Reverse(count))),
             true => (count > 1).then_some((3, Reverse(count))),
         }

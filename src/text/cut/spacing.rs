@@ -8,6 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use super::{Cut, Form, Lexeme, Region, RegionId, Scanner, Shape, join};
 use crate::text::chars::{Chars, is_bracket};
 use crate::text::habits::{Habits, Patience};
+use crate::text::pattern::Pattern;
 use crate::text::probe::Probe;
 use crate::text::shapes::body::JUNK;
 use crate::text::site::{Site, Slot};
@@ -41,6 +42,12 @@ impl Spacing {
 
     pub(in crate::text) fn is_free(&self) -> bool {
         !self.blanks.is_empty()
+    }
+
+    /// The comments that may only be the first line.
+    pub(in crate::text) fn first_line(&self) -> Pattern {
+        let rest = Pattern::set(Chars::from(' '..='~').with("\t\r")).star().then("\n");
+        Pattern::choice(self.heading.map(Pattern::from)).then(rest)
     }
 
     pub(super) fn survey(cuts: &[Cut], scanner: &mut Scanner, probe: &mut Probe) -> Result<Self> {
@@ -122,6 +129,11 @@ impl Spacing {
         if !self.is_free() {
             cut.lexemes.iter_mut().for_each(|lexeme| lexeme.tight = true);
             return Ok(());
+        }
+        if let Some(length) = self.first_line().longest_prefix(cut.text)
+            && let Some(last) = cut.lexemes.iter().position(|lexeme| lexeme.end == length)
+        {
+            cut.lexemes.drain(..=last);
         }
         let mut kept: Vec<Lexeme> = Vec::with_capacity(cut.lexemes.len());
         for mut lexeme in std::mem::take(&mut cut.lexemes) {

@@ -66,8 +66,7 @@ impl<'l> Spellings<'l> {
 
     /// A comment that may only be the first line, or nothing.
     pub(super) fn heading(&self, builder: &mut Builder) -> Body {
-        let line = |opener| Pattern::from(opener).then(Pattern::set(' '..='~').star()).then("\n").named("first_line");
-        builder.lower(&Pattern::choice(self.lexicon.cutter.spacing().heading.map(line)).optional())
+        builder.lower(&self.lexicon.cutter.spacing().first_line().named("first_line").optional())
     }
 
     /// A comment that ends the text with no line break after it, or nothing.
