@@ -48,6 +48,8 @@ pub(crate) struct Engine {
     pub(super) progress: usize,
     /// By rule key, the order in which the rules first appeared.
     pub(super) born: HashMap<u64, usize>,
+    /// How often each token was examined for being scoped.
+    pub(super) examined: HashMap<Token, u32>,
     pub(super) repairs: usize,
     /// How many guesses were right.
     pub(super) guessed: usize,
@@ -85,6 +87,7 @@ impl Engine {
             longest_sample: LONGEST_SAMPLE,
             progress: 0,
             born: HashMap::new(),
+            examined: HashMap::new(),
             repairs: 0,
             guessed: 0,
             guessing_ends: 0,
@@ -109,7 +112,7 @@ impl Engine {
         self.examples.extend_from_slice(examples);
         self.examples.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         self.examples.dedup();
-        self.brackets = Brackets::of(self.examples.iter().map(Vec::as_slice));
+        self.brackets = Brackets::of(&self.examples);
         self.answers.accepted.iter().for_each(|judged| self.brackets.note(&judged.word));
         self.habits = Habits::of(&self.examples, &self.brackets);
         Session { engine: self, judge }.run()

@@ -53,15 +53,16 @@ impl Session<'_> {
         if super::knob("V", 0.0) > 1.0 {
             eprintln!("      {answer:?} {}", super::engine::show(word));
         }
-        self.answers.record(word, answer);
+        let slow = answer == Answer::Unknown;
+        let answer = self.answers.record(word, answer);
         match answer {
             Answer::Yes => self.note(word),
             Answer::No => self.neighbours.note_rejected(word),
             Answer::Unknown => {}
         }
         if word.len() > self.longest_sample / 2 {
-            self.longest_sample = match answer {
-                Answer::Unknown => (self.longest_sample.min(word.len()) * 2 / 3).max(16),
+            self.longest_sample = match slow {
+                true => (self.longest_sample.min(word.len()) * 2 / 3).max(16),
                 _ => (self.longest_sample + usize::from(self.answers.accepted.len().is_multiple_of(4)))
                     .min(super::engine::LONGEST_SAMPLE),
             };

@@ -43,6 +43,8 @@ pub struct Answers {
     faults: Vec<Judged>,
     /// The rejections that the grammar is allowed to derive, since repairing it did not help.
     excused: Vec<Vec<Token>>,
+    /// The tokens that excuse any rejection.
+    scoped: Vec<Token>,
 }
 
 impl Answers {
@@ -54,13 +56,34 @@ impl Answers {
         self.known.len()
     }
 
-    pub fn record(&mut self, word: &[Token], answer: Answer) {
+    /// Returns the answer as it counts.
+    pub fn record(&mut self, word: &[Token], answer: Answer) -> Answer {
+        if answer == Answer::No && self.is_excusable(word) {
+            self.excuse(word);
+            return Answer::Unknown;
+        }
         self.known.insert(Fingerprint::of(word), answer);
         match answer {
             Answer::Yes => self.accepted.push(Judged::new(word)),
             Answer::No => self.rejected.push(Judged::new(word)),
             Answer::Unknown => {}
         }
+        answer
+    }
+
+    /// Whether a rejection of the word would not count.
+    pub fn is_excusable(&self, word: &[Token]) -> bool {
+        self.scoped.iter().any(|token| word.contains(token))
+    }
+
+    pub fn excuse_all_with(&mut self, token: Token) {
+        if crate::learner::lazy::knob("V", 0.0) > 0.0 {
+            eprintln!("SCOPED {}", crate::learner::lazy::engine::show(&[token]));
+        }
+        self.scoped.push(token);
+        let words: Vec<_> =
+            self.rejected.iter().map(|judged| &judged.word).filter(|word| word.contains(&token)).cloned().collect();
+        words.iter().for_each(|word| self.excuse(word));
     }
 
     /// Records an example, whatever was said of it before.

@@ -82,6 +82,8 @@ impl Habits {
     /// Whether they have met, or the left can end a phrase and the right can follow one.
     pub fn may_meet(&self, left: Option<&Token>, right: Option<&Token>) -> bool {
         self.met(left, right)
+            || left.is_none()
+                && right.is_some_and(|right| self.opening.contains(right) || self.after_closing.contains(&Some(*right)))
             || self.closes(left) && self.after_closing.contains(&right.copied())
             || left.is_some_and(|left| self.before_opening.contains(left))
                 && right.is_some_and(|right| self.opening.contains(right))
@@ -90,6 +92,11 @@ impl Habits {
     /// Whether the token can end a phrase, like an operand and unlike an operator.
     pub fn closes(&self, token: Option<&Token>) -> bool {
         token.is_some_and(|token| self.closing.contains(token))
+    }
+
+    /// Whether the token makes up more than a fiftieth of the examples.
+    pub fn is_common(&self, token: Token) -> bool {
+        50 * self.frequency.get(&token).copied().unwrap_or(0) > self.frequency.values().sum()
     }
 
     pub fn is_operand(&self, token: Token) -> bool {

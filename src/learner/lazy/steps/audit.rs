@@ -60,7 +60,10 @@ impl Session<'_> {
             pool.push(model.embed(inner, &path, &mut Fill::Random(&mut rng, choices / 4 + 1)));
         }
         let mut suspects = Suspects::new(&model, &self.neighbours, pool, self.longest_sample);
-        let samples = std::iter::from_fn(|| suspects.next(|suspect| self.answers.get(&suspect.word).is_none()));
+        let samples = std::iter::from_fn(|| {
+            suspects
+                .next(|suspect| self.answers.get(&suspect.word).is_none() && !self.answers.is_excusable(&suspect.word))
+        });
         let (mut derivations, words): (Vec<_>, Vec<_>) =
             samples.take(count).map(|suspect| (suspect.derivation, suspect.word)).unzip();
         match self.first_rejected(&words)? {
@@ -71,7 +74,9 @@ impl Session<'_> {
 
     fn report(&mut self, model: &Model, derivation: Derivation) -> Result<()> {
         let culprit = self.shrink(model, derivation, knob("ASHRINK", 12.0) as usize)?;
-        self.faults.push(model.spell(&culprit));
+        if !self.blames_scope(model, &culprit)? {
+            self.faults.push(model.spell(&culprit));
+        }
         Ok(())
     }
 }

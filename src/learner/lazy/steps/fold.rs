@@ -61,7 +61,11 @@ impl Session<'_> {
             let folded = |fold: &Fold| rule.replaced(fold.span.clone(), &[Sym::Nt(fold.nt)]);
             let key = |fold: &Fold| model.rules.key(&folded(fold));
             let mut folds = folds(&model, &rule);
-            folds.retain(|fold| self.failed.get(&key(fold)).is_none_or(|(_, repairs)| *repairs != self.repairs));
+            folds.retain(|fold| {
+                self.failed
+                    .get(&key(fold))
+                    .is_none_or(|(witness, repairs)| *repairs != self.repairs || self.answers.is_excusable(witness))
+            });
             folds.retain(|fold| self.is_natural(&model, &rule, fold));
             // The longest span comes last, and for each span the most general nonterminal.
             folds.sort_by_cached_key(|fold| {
@@ -218,7 +222,7 @@ impl Session<'_> {
 
     /// What refuted the fold before the last repair, if it still does.
     fn earlier_failure(&self, model: &Model, rule: &Rule, fold: &Fold, key: u64) -> Option<Arc<[Token]>> {
-        let (witness, _) = self.failed.get(&key)?;
+        let (witness, _) = self.failed.get(&key).filter(|(witness, _)| !self.answers.is_excusable(witness))?;
         let context = model.context_in(rule, fold.span.clone(), &mut Fill::Least);
         let filler = witness.strip_prefix(&context.left[..]).and_then(|rest| rest.strip_suffix(&context.right[..]));
         let quickly = filler.is_some_and(|filler| model.derives_form(fold.nt, &literal(filler)));
@@ -229,7 +233,8 @@ impl Session<'_> {
     /// A sentence that the fold would allow and the oracle rejects.
     fn probe(&mut self, model: &Model, rule: &Rule, fold: &Fold, rest: &[Fold]) -> Result<Option<Probe>> {
         let new = |probe: &Probe| !model.accepts(&probe.word);
-        let mut all: Vec<Probe> = probes(model, rule, fold).collect();
+        let mut all: Vec<Probe> =
+            probes(model, rule, fold).filter(|probe| !self.answers.is_excusable(&probe.filler)).collect();
         let is_rejected = |word: &[Token]| {
             self.answers.get(word).map_or_else(|| self.neighbours.is_hopeless(word), |answer| answer == Answer::No)
         };

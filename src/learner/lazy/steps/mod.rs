@@ -9,6 +9,7 @@ mod narrow;
 mod prune;
 mod reduce;
 mod repair;
+mod scoped;
 mod shrink;
 mod suspects;
 mod variations;

@@ -26,7 +26,11 @@ impl Session<'_> {
         let mut words: Vec<_> = derivations.iter().map(|derivation| new.spell(derivation)).collect();
         while words.len() < knob("MAX", 10.0) as usize {
             let worthwhile = |suspect: &Suspect| words.len() < least || suspect.doubt >= knob("DOUBT", 1.0);
-            let Some(test) = suspects.next(|suspect| worthwhile(suspect) && !old.accepts(&suspect.word)) else { break };
+            let Some(test) = suspects.next(|suspect| {
+                worthwhile(suspect) && !self.answers.is_excusable(&suspect.word) && !old.accepts(&suspect.word)
+            }) else {
+                break;
+            };
             derivations.push(test.derivation);
             words.push(test.word);
         }
@@ -36,6 +40,9 @@ impl Session<'_> {
             return Ok(None);
         };
         let culprit = self.shrink(new, derivations[index].clone(), knob("VSHRINK", 4.0) as usize)?;
+        if self.blames_scope(new, &culprit)? {
+            return self.verify(old, new, rule);
+        }
         let mut plain = Vec::new();
         new.grow_rule(id, &mut Fill::Least, &mut plain);
         let plain = new.embed(plain, &[], &mut Fill::Least);

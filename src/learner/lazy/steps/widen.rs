@@ -81,7 +81,13 @@ impl Session<'_> {
                 continue;
             }
             self.judge.begin("widen");
-            if self.answers.refutation(old, &model, &rule).is_some() || !self.fits_elsewhere(old, &model, &rule)? {
+            let refuted = match self.answers.refutation(old, &model, &rule) {
+                Some(word) if matches!(explanation.place, Place::Whole(_)) && rule.body.len() <= 2 => {
+                    !self.blames_scope(&model, &model.derivation(&word).unwrap_or_default())?
+                }
+                refutation => refutation.is_some(),
+            };
+            if refuted || !self.fits_elsewhere(old, &model, &rule)? {
                 continue;
             }
             let (model, rule) = self.fold(model, rule, Care::Light)?;
@@ -176,6 +182,9 @@ impl Session<'_> {
             .take(knob("SITES", 1.0) as usize)
             .collect();
         let Some(index) = self.first_rejected(&open)? else { return Ok(true) };
+        if self.blames_scope(new, &new.derivation(&open[index]).unwrap_or_default())? {
+            return Ok(true);
+        }
         self.answers.mark_telling(&open[index]);
         Ok(false)
     }

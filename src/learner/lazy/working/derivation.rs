@@ -69,11 +69,14 @@ impl Model {
         }
     }
 
-    /// Puts a derivation into the slots of `path`, innermost first, and the result into its shortest context.
-    pub fn embed(&self, mut inner: Derivation, path: &[Slot], siblings: &mut Fill<'_>) -> Derivation {
-        for &slot in path {
-            inner = self.put(&inner, slot, siblings);
-        }
+    /// Puts a derivation into the slots of `path`, innermost first.
+    pub fn wrap(&self, inner: Derivation, path: &[Slot], siblings: &mut Fill<'_>) -> Derivation {
+        path.iter().fold(inner, |inner, &slot| self.put(&inner, slot, siblings))
+    }
+
+    /// Like [`wrap`](Self::wrap), and puts the result into its shortest context.
+    pub fn embed(&self, inner: Derivation, path: &[Slot], siblings: &mut Fill<'_>) -> Derivation {
+        let mut inner = self.wrap(inner, path, siblings);
         while let Some(slot) = self.parent(self.rule(inner[0]).head) {
             inner = self.put(&inner, slot, &mut Fill::Least);
         }

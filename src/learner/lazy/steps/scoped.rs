@@ -1,0 +1,103 @@
+//! Scoped tokens: those that a parser allows only somewhere inside a certain construct, like `break` in a loop.
+//!
+//! Held to that rule, the learner would need a copy of the whole grammar for the inside of the construct, and would
+//! learn each copy badly. So it shares one, and rejections with such a token in them no longer count.
+
+use crate::learner::lazy::Token;
+use crate::learner::lazy::session::Session;
+use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId, Slot, Sym};
+use crate::{Answer, Result};
+
+use super::narrow::exposed;
+
+/// How often a token is examined.
+const CHANCES: u32 = 3;
+
+impl Session<'_> {
+    /// Whether a scoped token is to blame for this rejected derivation. From then on that token is excused.
+    pub fn blames_scope(&mut self, model: &Model, rejected: &[RuleId]) -> Result<bool> {
+        for (node, &id) in rejected.iter().enumerate() {
+            let rule = model.rule(id);
+            let Some(&Sym::Token(token)) = rule.body.first() else { continue };
+            let mut plain = Vec::new();
+            model.grow(rule.head, &mut Fill::Solid, &mut plain);
+            let is_leaf = rule.body.len() <= 2 && !plain.contains(&id) && !self.habits.is_common(token);
+            if !is_leaf || self.examined.get(&token).is_some_and(|&times| times >= CHANCES) {
+                continue;
+            }
+            let wrappers = self.wrappers(model, id);
+            if !wrappers.is_empty() {
+                *self.examined.entry(token).or_default() += 1;
+                if self.is_scoped(model, rejected, node, &plain, &wrappers)? {
+                    self.answers.excuse_all_with(token);
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Brackets start afresh in a context-free language. A scoped token stays wrong inside them where it was wrong,
+    /// and right where it was right.
+    fn is_scoped(
+        &mut self,
+        model: &Model,
+        rejected: &[RuleId],
+        node: usize,
+        plain: &[RuleId],
+        wrappers: &[Vec<Slot>],
+    ) -> Result<bool> {
+        let id = rejected[node];
+        let mut uses = self
+            .answers
+            .accepted
+            .iter()
+            .filter(|judged| judged.word.len() <= 30 && judged.may_use(model.rule(id)))
+            .take(8);
+        let find = |word: &[Token]| {
+            model
+                .derivation(word)
+                .and_then(|derivation| Some((derivation.iter().position(|&other| other == id)?, derivation)))
+        };
+        let Some((good_node, accepted)) = uses.find_map(|judged| find(&judged.word)) else { return Ok(false) };
+        let leaf = &rejected[model.subtree(rejected, node)];
+        for wrapper in wrappers {
+            let with = |whole: &[RuleId], node: usize, inner: &[RuleId]| {
+                let wrapped: Derivation = model.wrap(inner.to_vec(), wrapper, &mut Fill::Least);
+                model.spell(&[&whole[..node], &wrapped, &whole[model.subtree(whole, node).end..]].concat())
+            };
+            if self.ask(&with(&accepted, good_node, leaf))? == Answer::Yes
+                && self.ask(&with(rejected, node, leaf))? == Answer::No
+                && self.ask(&with(rejected, node, plain))? == Answer::Yes
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The shortest ways from the rule's head up to itself that pass through brackets.
+    fn wrappers(&self, model: &Model, id: RuleId) -> Vec<Vec<Slot>> {
+        let head = model.rule(id).head;
+        let shielded = |slot: &Slot| {
+            exposed(&self.brackets, model.rule(slot.rule))
+                .iter()
+                .all(|&(position, _)| position != slot.position as usize)
+        };
+        let rng = &mut fastrand::Rng::with_seed(model.key(id));
+        let mut found = Vec::new();
+        for _ in 0..60 {
+            let mut path = Vec::new();
+            model.climb(head, &mut path, 5, rng);
+            let closes =
+                |length: &usize| model.rule(path[length - 1].rule).head == head && path[..*length].iter().any(shielded);
+            found.extend((1..=path.len()).find(closes).map(|length| path[..length].to_vec()));
+        }
+        found.sort_by_cached_key(|path| {
+            (path.iter().map(|slot| model.least_length(&model.rule(slot.rule).body)).sum::<u32>(), path.clone())
+        });
+        found.dedup();
+        found.truncate(2);
+        found
+    }
+}
