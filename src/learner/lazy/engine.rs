@@ -115,7 +115,7 @@ impl Engine {
         self.brackets = Brackets::of(&self.examples);
         self.answers.accepted.iter().for_each(|judged| self.brackets.note(&judged.word));
         self.habits = Habits::of(&self.examples, &self.brackets);
-        Session { engine: self, judge }.run()
+        Session { engine: self, judge, expected: Vec::new() }.run()
     }
 
     /// Takes in what an accepted word shows.

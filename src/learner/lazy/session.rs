@@ -28,6 +28,8 @@ pub(crate) trait Judge {
 pub(super) struct Session<'a> {
     pub engine: &'a mut Engine,
     pub judge: &'a mut dyn Judge,
+    /// Words that are likely to be asked soon, the next one last. They fill up the batches of a parallel oracle.
+    pub expected: Vec<Vec<Token>>,
 }
 
 impl Deref for Session<'_> {
@@ -46,15 +48,32 @@ impl DerefMut for Session<'_> {
 
 impl Session<'_> {
     pub fn ask(&mut self, word: &[Token]) -> Result<Answer> {
+        self.ask_before(word, [])
+    }
+
+    /// Asks about `word`. A parallel oracle also gets the words that are likely to be asked next.
+    ///
+    /// Their answers stay with the judge until they are asked for, so the grammar does not depend on the width.
+    pub fn ask_before(&mut self, word: &[Token], upcoming: impl IntoIterator<Item = Vec<Token>>) -> Result<Answer> {
         if let Some(answer) = self.answers.get(word) {
             return Ok(answer);
+        }
+        if self.is_parallel() && self.is_open(word) {
+            self.prefetch(word, &mut upcoming.into_iter().fuse())?;
         }
         let answer = self.judge.ask(word)?;
         if super::knob("V", 0.0) > 1.0 {
             eprintln!("      {answer:?} {}", super::engine::show(word));
         }
         let slow = answer == Answer::Unknown;
-        let answer = self.answers.record(word, answer);
+        if answer == Answer::No
+            && self.answers.has_scoped(word)
+            && self.judge.ask(&self.engine.answers.unscoped(word))? == Answer::Yes
+        {
+            self.answers.excuse(word);
+            return Ok(Answer::Unknown);
+        }
+        self.answers.record(word, answer);
         match answer {
             Answer::Yes => self.note(word),
             Answer::No => self.neighbours.note_rejected(word),
@@ -70,24 +89,24 @@ impl Session<'_> {
         Ok(answer)
     }
 
-    /// Asks about `word`. A parallel oracle also gets the words that are likely to be asked next.
-    ///
-    /// Their answers stay with the judge until they are asked for, so the grammar does not depend on the width.
-    pub fn ask_before(&mut self, word: &[Token], upcoming: impl IntoIterator<Item = Vec<Token>>) -> Result<Answer> {
-        let width = self.judge.width();
-        if width > 1 && self.is_open(word) {
-            let mut batch = vec![word.to_vec()];
-            for next in upcoming {
-                if self.is_open(&next) && !batch.contains(&next) {
-                    batch.push(next);
-                }
-                if batch.len() == width {
-                    break;
-                }
+    pub fn is_parallel(&self) -> bool {
+        self.judge.width() > 1
+    }
+
+    /// Notes words that are likely to be asked, in this order, before those noted earlier.
+    pub fn expect(&mut self, words: Vec<Vec<Token>>) {
+        self.expected.extend(words.into_iter().rev());
+    }
+
+    fn prefetch(&mut self, word: &[Token], upcoming: &mut dyn Iterator<Item = Vec<Token>>) -> Result<()> {
+        let mut batch = vec![word.to_vec()];
+        while batch.len() < self.judge.width() {
+            let Some(next) = upcoming.next().or_else(|| self.expected.pop()) else { break };
+            if self.is_open(&next) && !batch.contains(&next) {
+                batch.push(next);
             }
-            self.judge.prefetch(&batch)?;
         }
-        self.ask(word)
+        self.judge.prefetch(&batch)
     }
 
     fn is_open(&mut self, word: &[Token]) -> bool {

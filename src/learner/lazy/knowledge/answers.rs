@@ -43,8 +43,8 @@ pub struct Answers {
     faults: Vec<Judged>,
     /// The rejections that the grammar is allowed to derive, since repairing it did not help.
     excused: Vec<Vec<Token>>,
-    /// The tokens that excuse any rejection.
-    scoped: Vec<Token>,
+    /// Each scoped token, with an unscoped phrase that fits the same places.
+    scoped: Vec<(Token, Vec<Token>)>,
 }
 
 impl Answers {
@@ -56,34 +56,41 @@ impl Answers {
         self.known.len()
     }
 
-    /// Returns the answer as it counts.
-    pub fn record(&mut self, word: &[Token], answer: Answer) -> Answer {
-        if answer == Answer::No && self.is_excusable(word) {
-            self.excuse(word);
-            return Answer::Unknown;
-        }
+    pub fn record(&mut self, word: &[Token], answer: Answer) {
         self.known.insert(Fingerprint::of(word), answer);
         match answer {
             Answer::Yes => self.accepted.push(Judged::new(word)),
             Answer::No => self.rejected.push(Judged::new(word)),
             Answer::Unknown => {}
         }
-        answer
     }
 
-    /// Whether a rejection of the word would not count.
-    pub fn is_excusable(&self, word: &[Token]) -> bool {
-        self.scoped.iter().any(|token| word.contains(token))
+    pub fn has_scoped(&self, word: &[Token]) -> bool {
+        self.scoped.iter().any(|(token, _)| word.contains(token))
     }
 
-    pub fn excuse_all_with(&mut self, token: Token) {
+    /// The word with each scoped token's stand-in in its place.
+    pub fn unscoped(&self, word: &[Token]) -> Vec<Token> {
+        let stand_in = |token| self.scoped.iter().find(|(scoped, _)| scoped == token).map(|(_, phrase)| &phrase[..]);
+        word.iter().flat_map(|token| stand_in(token).unwrap_or(std::slice::from_ref(token))).copied().collect()
+    }
+
+    /// The earlier rejections with the token are excused, and have to be judged again.
+    pub fn add_scoped(&mut self, token: Token, stand_in: Vec<Token>) {
         if crate::learner::lazy::knob("V", 0.0) > 0.0 {
-            eprintln!("SCOPED {}", crate::learner::lazy::engine::show(&[token]));
+            eprintln!(
+                "SCOPED {} {}",
+                crate::learner::lazy::engine::show(&[token]),
+                crate::learner::lazy::engine::show(&stand_in)
+            );
         }
-        self.scoped.push(token);
+        self.scoped.push((token, stand_in));
         let words: Vec<_> =
             self.rejected.iter().map(|judged| &judged.word).filter(|word| word.contains(&token)).cloned().collect();
-        words.iter().for_each(|word| self.excuse(word));
+        for word in words {
+            self.excuse(&word);
+            self.known.remove(&Fingerprint::of(&word[..]));
+        }
     }
 
     /// Records an example, whatever was said of it before.
@@ -118,7 +125,7 @@ impl Answers {
     }
 
     /// A likely rejection that is derived by `new`, which is `old` and the rule, but not by `old`.
-    pub fn refutation(&mut self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
+    pub fn peek_refutation(&self, old: &Model, new: &Model, rule: &Rule) -> Option<&Vec<Token>> {
         let recent = self
             .rejected
             .iter()
@@ -133,7 +140,12 @@ impl Answers {
             .chain(recent)
             .chain(self.faults.iter().rev());
         let mut words = likely.filter(|judged| judged.may_use(rule)).map(|judged| &judged.word);
-        let word = words.find(|word| new.accepts(word) && !old.accepts(word))?.clone();
+        words.find(|word| new.accepts(word) && !old.accepts(word))
+    }
+
+    /// The same, and the rejection is then tried first.
+    pub fn refutation(&mut self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
+        let word = self.peek_refutation(old, new, rule)?.clone();
         self.mark_telling(&word);
         Some(word)
     }
@@ -141,6 +153,6 @@ impl Answers {
     /// All rejections that the grammar derives, the excused ones too.
     pub fn derived_rejections(&self, model: &Model) -> Vec<Vec<Token>> {
         let all = self.rejected.iter().map(|judged| &judged.word).chain(&self.excused);
-        all.filter(|word| model.accepts(word)).cloned().collect()
+        all.filter(|word| model.accepts(word)).cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 }

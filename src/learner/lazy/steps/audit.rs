@@ -62,7 +62,7 @@ impl Session<'_> {
         let mut suspects = Suspects::new(&model, &self.neighbours, pool, self.longest_sample);
         let samples = std::iter::from_fn(|| {
             suspects
-                .next(|suspect| self.answers.get(&suspect.word).is_none() && !self.answers.is_excusable(&suspect.word))
+                .next(|suspect| self.answers.get(&suspect.word).is_none() && !self.answers.has_scoped(&suspect.word))
         });
         let (mut derivations, words): (Vec<_>, Vec<_>) =
             samples.take(count).map(|suspect| (suspect.derivation, suspect.word)).unzip();

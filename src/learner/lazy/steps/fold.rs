@@ -38,6 +38,12 @@ impl Session<'_> {
     pub fn fold_all(&mut self) -> Result<()> {
         loop {
             let before = self.model.clone();
+            if self.is_parallel() {
+                self.expected.clear();
+                self.expect(
+                    before.rules.list.iter().rev().flat_map(|rule| self.likely_probes(&before, rule)).collect(),
+                );
+            }
             for rule in before.rules.list.iter().rev().filter(|_| knob("FOLDALL", 1.0) > 0.0) {
                 self.judge.checkpoint()?;
                 let (model, _) = self.fold(self.model.clone(), rule.clone(), Care::Full)?;
@@ -60,31 +66,18 @@ impl Session<'_> {
             self.judge.checkpoint()?;
             let folded = |fold: &Fold| rule.replaced(fold.span.clone(), &[Sym::Nt(fold.nt)]);
             let key = |fold: &Fold| model.rules.key(&folded(fold));
-            let mut folds = folds(&model, &rule);
-            folds.retain(|fold| {
-                self.failed
-                    .get(&key(fold))
-                    .is_none_or(|(witness, repairs)| *repairs != self.repairs || self.answers.is_excusable(witness))
-            });
-            folds.retain(|fold| self.is_natural(&model, &rule, fold));
-            // The longest span comes last, and for each span the most general nonterminal.
-            folds.sort_by_cached_key(|fold| {
-                (fold.span.len(), Reverse(fold.span.start), model.specimens(fold.nt).len(), Reverse(fold.nt))
-            });
+            let mut folds = self.open_folds(&model, &rule);
+            if self.is_parallel() && care == Care::Light {
+                self.expect(self.likely_probes(&model, &rule));
+            }
             while let Some(fold) = folds.pop() {
                 self.judge.begin("fold");
                 let folded = folded(&fold);
                 let mut failed = vec![fold.clone()];
                 let rejected = if let Some(witness) = self.earlier_failure(&model, &rule, &fold, key(&fold)) {
                     witness
-                } else if let Some(Probe { filler, word, .. }) = self.probe(&model, &rule, &fold, &folds)? {
-                    // Whatever else derives that filler fails there too.
-                    let form = literal(&filler[..filler.len().min(Chart::LONGEST)]);
-                    let chart = Chart::new(&model, &form);
-                    let doomed = |other: &mut Fold| {
-                        other.span == fold.span && form.len() == filler.len() && chart.derives(other.nt, 0, form.len())
-                    };
-                    failed.extend(folds.extract_if(.., doomed));
+                } else if let Some(Probe { filler, word, .. }) = self.probe(&model, &rule, &fold)? {
+                    failed.extend(take_doomed(&model, &mut folds, &fold, &filler));
                     word.into()
                 } else if let Some(new) = with_rule_replaced(&model, &rule, &folded) {
                     let rejected = match self.answers.refutation(&model, &new, &folded) {
@@ -198,18 +191,6 @@ impl Session<'_> {
 
     /// A fold may make a piece optional only if the examples suggest it. Otherwise that is left to the guesses.
     fn is_natural(&self, model: &Model, rule: &Rule, fold: &Fold) -> bool {
-        let old = model.word_of(&rule.body[fold.span.clone()], &mut Fill::Solid);
-        let specimens = model.specimens(fold.nt);
-        let context = model.context_in(rule, fold.span.clone(), &mut Fill::Solid);
-        let fits = |word: &&Vec<Token>| {
-            !word.is_empty()
-                && (word.first() == old.first() || self.habits.may_meet(context.left.last(), word.first()))
-                && (word.last() == old.last() || self.habits.may_meet(word.last(), context.right.first()))
-        };
-        let share = specimens.iter().filter(fits).count() as f32 / specimens.len() as f32;
-        if share < knob("FIT", 0.0) {
-            return false;
-        }
         if !model.is_nullable(Sym::Nt(fold.nt))
             || model.least_length(&rule.body[fold.span.clone()]) == 0
             || knob("NATURAL", 1.0) == 0.0
@@ -222,7 +203,7 @@ impl Session<'_> {
 
     /// What refuted the fold before the last repair, if it still does.
     fn earlier_failure(&self, model: &Model, rule: &Rule, fold: &Fold, key: u64) -> Option<Arc<[Token]>> {
-        let (witness, _) = self.failed.get(&key).filter(|(witness, _)| !self.answers.is_excusable(witness))?;
+        let (witness, _) = self.failed.get(&key)?;
         let context = model.context_in(rule, fold.span.clone(), &mut Fill::Least);
         let filler = witness.strip_prefix(&context.left[..]).and_then(|rest| rest.strip_suffix(&context.right[..]));
         let quickly = filler.is_some_and(|filler| model.derives_form(fold.nt, &literal(filler)));
@@ -230,35 +211,69 @@ impl Session<'_> {
         (quickly || new().is_some_and(|new| new.accepts(witness))).then(|| witness.clone())
     }
 
-    /// A sentence that the fold would allow and the oracle rejects.
-    fn probe(&mut self, model: &Model, rule: &Rule, fold: &Fold, rest: &[Fold]) -> Result<Option<Probe>> {
+    /// A sentence that the fold would allow, and that the oracle rejects or takes only by accident.
+    fn probe(&mut self, model: &Model, rule: &Rule, fold: &Fold) -> Result<Option<Probe>> {
+        let Some(probe) = self.best_probe(model, rule, fold) else { return Ok(None) };
+        let fails = self.is_written_off(&probe.word)
+            || self.ask(&probe.word)? == Answer::No
+            || self.is_accident_in(&probe.word, probe.start..probe.start + probe.filler.len())?;
+        Ok(fails.then_some(probe))
+    }
+
+    /// Of the new sentences, one that is known to fail, or else the most doubtful.
+    fn best_probe(&self, model: &Model, rule: &Rule, fold: &Fold) -> Option<Probe> {
+        let mut all: Vec<Probe> = probes(model, rule, fold).collect();
         let new = |probe: &Probe| !model.accepts(&probe.word);
-        let mut all: Vec<Probe> =
-            probes(model, rule, fold).filter(|probe| !self.answers.is_excusable(&probe.filler)).collect();
-        let is_rejected = |word: &[Token]| {
-            self.answers.get(word).map_or_else(|| self.neighbours.is_hopeless(word), |answer| answer == Answer::No)
-        };
-        if let Some(known) = all.iter().position(|probe| is_rejected(&probe.word) && new(probe)) {
-            return Ok(Some(all.swap_remove(known)));
+        if let Some(known) = all.iter().position(|probe| self.is_written_off(&probe.word) && new(probe)) {
+            return Some(all.swap_remove(known));
         }
-        if knob("DOUBTFUL", 1.0) > 0.0 {
-            let doubt = |probe: &Probe| {
-                self.neighbours.doubts(&probe.word).iter().map(|(_, weight)| *weight).fold(0.0, f32::max)
-            };
-            all.sort_by_cached_key(|probe| Reverse(doubt(probe).to_bits()));
-        }
-        for probe in all.into_iter().filter(new).take(knob("PROBES", 1.0) as usize) {
-            let upcoming =
-                rest.iter().rev().filter_map(|fold| probes(model, rule, fold).find(new)).map(|probe| probe.word);
-            if self.ask_before(&probe.word, upcoming)? == Answer::No
-                || knob("FACC", 1.0) > 0.0
-                    && self.is_accident_in(&probe.word, probe.start..probe.start + probe.filler.len())?
-            {
-                return Ok(Some(probe));
+        let doubt =
+            |probe: &Probe| self.neighbours.doubts(&probe.word).iter().map(|(_, weight)| *weight).fold(0.0, f32::max);
+        all.sort_by_cached_key(|probe| Reverse(doubt(probe).to_bits()));
+        all.into_iter().find(new)
+    }
+
+    /// Whether the word has been rejected, or is not worth asking about.
+    pub fn is_written_off(&self, word: &[Token]) -> bool {
+        self.answers.get(word).map_or_else(|| self.neighbours.is_hopeless(word), |answer| answer == Answer::No)
+    }
+
+    /// The folds that have not failed yet. The longest span comes last, and for each the most general nonterminal.
+    fn open_folds(&self, model: &Model, rule: &Rule) -> Vec<Fold> {
+        let key = |fold: &Fold| model.rules.key(&rule.replaced(fold.span.clone(), &[Sym::Nt(fold.nt)]));
+        let mut folds = folds(model, rule);
+        folds.retain(|fold| {
+            self.failed.get(&key(fold)).is_none_or(|(_, repairs)| *repairs != self.repairs)
+                && self.is_natural(model, rule, fold)
+        });
+        folds.sort_by_cached_key(|fold| {
+            (fold.span.len(), Reverse(fold.span.start), model.specimens(fold.nt).len(), Reverse(fold.nt))
+        });
+        folds
+    }
+
+    /// What folding the rule would ask if every probe failed.
+    pub fn likely_probes(&self, model: &Model, rule: &Rule) -> Vec<Vec<Token>> {
+        let mut folds = self.open_folds(model, rule);
+        let mut words = Vec::new();
+        while let Some(fold) = folds.pop() {
+            if let Some(probe) = self.best_probe(model, rule, &fold) {
+                take_doomed(model, &mut folds, &fold, &probe.filler);
+                words.extend(Some(probe.word).filter(|word| !self.is_written_off(word)));
             }
         }
-        Ok(None)
+        words
     }
+}
+
+/// Takes out the folds of the same span whose nonterminals derive a filler that has failed there.
+fn take_doomed(model: &Model, folds: &mut Vec<Fold>, failed: &Fold, filler: &[Token]) -> Vec<Fold> {
+    if filler.len() > Chart::LONGEST {
+        return Vec::new();
+    }
+    let form = literal(filler);
+    let chart = Chart::new(model, &form);
+    folds.extract_if(.., |other| other.span == failed.span && chart.derives(other.nt, 0, form.len())).collect()
 }
 
 fn folds(model: &Model, rule: &Rule) -> Vec<Fold> {

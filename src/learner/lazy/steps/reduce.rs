@@ -55,7 +55,7 @@ impl Session<'_> {
                 None if self.reduction_odds.chance(&clues) < least_chance => continue,
                 None => {
                     patience -= 1;
-                    let ahead = knob("AHEAD", 1.0) / self.reduction_odds.chance(&clues);
+                    let ahead = knob("AHEAD0", 1.0) + knob("AHEAD", 1.0) / self.reduction_odds.chance(&clues);
                     let answer =
                         self.ask_before(&shorter, (0..ahead as usize).map_while(|index| ranked.peek(index)))?;
                     if answer != Answer::Unknown {

@@ -1,7 +1,8 @@
 //! Scoped tokens: those that a parser allows only somewhere inside a certain construct, like `break` in a loop.
 //!
 //! Held to that rule, the learner would need a copy of the whole grammar for the inside of the construct, and would
-//! learn each copy badly. So it shares one, and rejections with such a token in them no longer count.
+//! learn each copy badly. So it shares one, and a rejection no longer counts if another phrase in the
+//! token's place mends it.
 
 use crate::learner::lazy::Token;
 use crate::learner::lazy::session::Session;
@@ -19,9 +20,17 @@ impl Session<'_> {
         for (node, &id) in rejected.iter().enumerate() {
             let rule = model.rule(id);
             let Some(&Sym::Token(token)) = rule.body.first() else { continue };
+            // The commonest word of a nonterminal fits many other places, so a rarer one stands in.
+            let others =
+                model.rules_of(rule.head).iter().filter(|&&other| other != id && !model.rule(other).body.is_empty());
+            let words = others.map(|&other| (model.word_of(&model.rule(other).body, &mut Fill::Solid), other));
+            let rarest = words.filter(|(word, _)| !word.contains(&token) && !self.answers.has_scoped(word)).min_by_key(
+                |(word, _)| (word.len(), std::cmp::Reverse(word.first().map(|&token| self.habits.rank(token)))),
+            );
+            let Some((stand_in, other)) = rarest else { continue };
             let mut plain = Vec::new();
-            model.grow(rule.head, &mut Fill::Solid, &mut plain);
-            let is_leaf = rule.body.len() <= 2 && !plain.contains(&id) && !self.habits.is_common(token);
+            model.grow_rule(other, &mut Fill::Solid, &mut plain);
+            let is_leaf = rule.body.len() == 1 && !self.habits.is_common(token) && !self.answers.has_scoped(&[token]);
             if !is_leaf || self.examined.get(&token).is_some_and(|&times| times >= CHANCES) {
                 continue;
             }
@@ -29,7 +38,8 @@ impl Session<'_> {
             if !wrappers.is_empty() {
                 *self.examined.entry(token).or_default() += 1;
                 if self.is_scoped(model, rejected, node, &plain, &wrappers)? {
-                    self.answers.excuse_all_with(token);
+                    self.answers.add_scoped(token, stand_in);
+                    self.failed.retain(|_, (witness, _)| !witness.contains(&token));
                     return Ok(true);
                 }
             }

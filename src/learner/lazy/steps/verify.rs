@@ -27,7 +27,9 @@ impl Session<'_> {
         while words.len() < knob("MAX", 10.0) as usize {
             let worthwhile = |suspect: &Suspect| words.len() < least || suspect.doubt >= knob("DOUBT", 1.0);
             let Some(test) = suspects.next(|suspect| {
-                worthwhile(suspect) && !self.answers.is_excusable(&suspect.word) && !old.accepts(&suspect.word)
+                worthwhile(suspect)
+                    && (!self.answers.has_scoped(&suspect.word) || self.answers.has_scoped(&new.shortest(&rule.body)))
+                    && !old.accepts(&suspect.word)
             }) else {
                 break;
             };

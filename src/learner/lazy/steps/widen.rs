@@ -55,6 +55,23 @@ impl Session<'_> {
     }
 
     fn propose(&mut self, old: &Model, explanations: &[Explanation], dearest: f32) -> Result<Option<Proposal>> {
+        if self.is_parallel() {
+            let mut words = Vec::new();
+            let margin = explanations.first().map_or(0.0, |best| best.hope + knob("PMARGIN", 1.0));
+            for explanation in
+                explanations.iter().take(knob("PTAKE", 6.0) as usize).filter(|explanation| explanation.hope <= margin)
+            {
+                let (rules, rule) = explanation.apply(old);
+                let model = Model::new(rules);
+                if self.answers.peek_refutation(old, &model, &rule).is_none() {
+                    words.extend(self.elsewhere(old, &model, &rule));
+                    words.extend(explanation.peers(old).map(|peers| self.swaps(peers)).unwrap_or_default());
+                    words.extend(self.likely_probes(&model, &rule).into_iter().take(2));
+                }
+            }
+            self.expected.clear();
+            self.expect(words);
+        }
         let mut proposals: Vec<Proposal> = Vec::new();
         let (mut pieces, mut fulfilled) = (0, 0);
         let mut cheapest = f32::MAX;
@@ -146,23 +163,25 @@ impl Session<'_> {
 
     /// Whether the examples show two operators to be unlike, although the grammar so far cannot tell them apart.
     fn are_strangers(&mut self, peers: Option<[Token; 2]>) -> Result<bool> {
-        let Some([old, new]) = peers.filter(|peers| peers.iter().all(|token| !self.habits.closes(Some(token)))) else {
-            return Ok(false);
-        };
         self.judge.begin("widen");
-        for (from, to) in [(old, new), (new, old)] {
-            let swapped =
-                |example: &Vec<Token>| example.iter().map(|&token| if token == from { to } else { token }).collect();
-            let hosts = self
-                .examples
-                .iter()
-                .filter(|example| example.len() <= knob("HOSTLEN", 100.0) as usize && example.contains(&from));
-            let words: Vec<Vec<Token>> = hosts.rev().take(1).map(swapped).collect();
-            if self.first_rejected(&words)?.is_none() {
+        let swaps = peers.map(|peers| self.swaps(peers)).unwrap_or_default();
+        for word in &swaps {
+            if self.ask(word)? != Answer::No {
                 return Ok(false);
             }
         }
-        Ok(true)
+        Ok(!swaps.is_empty())
+    }
+
+    /// For each of two operators, a long example with the other in all its places.
+    fn swaps(&self, [one, other]: [Token; 2]) -> Vec<Vec<Token>> {
+        let swap = |(from, to): (Token, Token)| {
+            let host = self.examples.iter().rfind(|example| example.len() <= 100 && example.contains(&from))?;
+            Some(host.iter().map(|&token| if token == from { to } else { token }).collect())
+        };
+        let are_operators = !self.habits.closes(Some(&one)) && !self.habits.closes(Some(&other));
+        let swaps: Option<_> = [(one, other), (other, one)].into_iter().map(swap).collect();
+        swaps.filter(|_| are_operators).unwrap_or_default()
     }
 
     /// A sample of the sentences that the rule adds.
@@ -171,21 +190,22 @@ impl Session<'_> {
         tests.iter().map(|test| new.spell(test)).filter(|word| word.len() <= 40 && !old.accepts(word)).collect()
     }
 
-    /// Tries the new rule at the site of its head that has refuted most.
     fn fits_elsewhere(&mut self, old: &Model, new: &Model, rule: &Rule) -> Result<bool> {
-        let Some(id) = new.find(rule) else { return Ok(true) };
+        let Some(word) = self.elsewhere(old, new, rule) else { return Ok(true) };
+        let fits =
+            self.ask(&word)? != Answer::No || self.blames_scope(new, &new.derivation(&word).unwrap_or_default())?;
+        if !fits {
+            self.answers.mark_telling(&word);
+        }
+        Ok(fits)
+    }
+
+    /// The new rule at the site of its head that has refuted most.
+    fn elsewhere(&self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
+        let id = new.find(rule)?;
         let mut sites = new.sites(rule.head);
         sites.sort_by_cached_key(|path| std::cmp::Reverse(self.blame_of(new, path.last().map(|slot| slot.rule))));
-        let words = sites.iter().map(|path| new.spell(&new.embed(vec![id], path, &mut Fill::Solid)));
-        let open: Vec<_> = words
-            .filter(|word| self.answers.get(word) != Some(Answer::Yes) && !old.accepts(word))
-            .take(knob("SITES", 1.0) as usize)
-            .collect();
-        let Some(index) = self.first_rejected(&open)? else { return Ok(true) };
-        if self.blames_scope(new, &new.derivation(&open[index]).unwrap_or_default())? {
-            return Ok(true);
-        }
-        self.answers.mark_telling(&open[index]);
-        Ok(false)
+        let mut words = sites.iter().map(|path| new.spell(&new.embed(vec![id], path, &mut Fill::Solid)));
+        words.find(|word| self.answers.get(word) != Some(Answer::Yes) && !old.accepts(word))
     }
 }
