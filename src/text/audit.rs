@@ -210,7 +210,7 @@ impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
         {
             let strays = self.strays.entry(id).or_default();
             *strays += 1;
-            if *strays < 3 {
+            if *strays < 3 || member.chars().all(|character| character.is_ascii_alphanumeric()) {
                 return Ok(false);
             }
         }

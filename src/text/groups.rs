@@ -7,8 +7,9 @@ use hashbrown::HashSet;
 
 use super::chars::{is_bracket, is_wordy};
 use super::cut::Shape;
-use super::lexicon::{Kind, Lexicon, Piece};
+use super::lexicon::{Kind, Lexicon, Piece, triples};
 use super::probe::Probe;
+use super::shapes::body::JUNK;
 use super::site::{Site, Slot};
 use crate::grammar::Item;
 use crate::learner::lazy::Token;
@@ -45,6 +46,7 @@ struct Usage<'s> {
 impl Groups {
     /// The others that one token is compared with in vain, before it is left at that.
     const MOST_REFUSALS: usize = 40;
+    const STRANGERS: usize = 5;
 
     pub(super) fn find(lexicon: &mut Lexicon, sample: &[Vec<Token>], probe: &mut Probe) -> Result<Self> {
         probe.teacher.begin("groups");
@@ -57,14 +59,16 @@ impl Groups {
             let shared = |other: &Token| {
                 [0, 1].map(|side| usages[&seed].neighbours[side].intersection(&usages[other].neighbours[side]).count())
             };
-            let alike = |other: &&Token| {
-                let sides = shared(other).iter().filter(|&&count| count > 0).count();
-                sort(lexicon, **other) == sort(lexicon, seed)
-                    && lexicon.kind(**other).tight == lexicon.kind(seed).tight
-                    && sides > usize::from(!lexicon.is_spaced())
+            let padding = |token: Token| {
+                let text = lexicon.spell_apart(&[token]).concat();
+                (sort(lexicon, token), lexicon.kind(token).tight, text.starts_with(' '), text.ends_with(' '))
             };
-            let mut candidates: Vec<_> = open.iter().filter(alike).copied().collect();
-            candidates.sort_by_key(|other| Reverse(shared(other).map(|count| count.min(1)).iter().sum::<usize>()));
+            let sides = |other: &Token| shared(other).iter().filter(|&&count| count > 0).count();
+            let mut candidates: Vec<_> =
+                open.iter().copied().filter(|&other| padding(other) == padding(seed)).collect();
+            candidates.sort_by_key(|other| Reverse(sides(other)));
+            // A few that share no neighbour are tried too: with few examples, even synonyms may not.
+            candidates.truncate(candidates.iter().filter(|other| sides(other) > 0).count().max(Self::STRANGERS));
             let own = sites(lexicon, seed, &usages[&seed]);
             let mut members = vec![seed];
             let mut refusals = 0;
@@ -75,7 +79,7 @@ impl Groups {
                     members.extend(passed);
                 }
             }
-            if members.len() < 2 || sort(lexicon, seed) == Some(Sort::Word) && takes_names(lexicon, &own, probe)? {
+            if members.len() < 2 || takes_anything(lexicon, seed, &own, probe)? {
                 continue;
             }
             let spelled = lexicon.spell_apart(&[seed]).concat();
@@ -122,7 +126,7 @@ impl Groups {
         let spell = |members: &[Token]| lexicon.spell_apart(&folded(members)).concat();
         let mut members = Vec::from_iter(members);
         let whole = folded(&members);
-        let new = super::lexicon::triples(&whole).any(|triple| !self.verified.contains(&triple));
+        let new = triples(&whole).any(|triple| !self.verified.contains(&triple));
         if new && !members.is_empty() && probe.ask(spell(&members))? == Answer::No {
             members = probe.sift(vec![members], spell)?;
             if probe.ask(spell(&members))? == Answer::No {
@@ -130,7 +134,7 @@ impl Groups {
             }
         }
         let folded = folded(&members);
-        self.verified.extend(super::lexicon::triples(&folded));
+        self.verified.extend(triples(&folded));
         Ok(folded)
     }
 
@@ -196,7 +200,7 @@ fn usages(sample: &[Vec<Token>]) -> BTreeMap<Token, Usage<'_>> {
     let mut usages = BTreeMap::<_, Usage>::new();
     for sentence in sample {
         let mut places = BTreeMap::<_, BTreeSet<_>>::new();
-        for [before, token, after] in super::lexicon::triples(sentence) {
+        for [before, token, after] in triples(sentence) {
             let Some(token) = token else { continue };
             let usage = usages.entry(token).or_default();
             usage.count += 1;
@@ -243,11 +247,14 @@ fn takes<T>(sites: &[Site], mut items: Vec<T>, filler: impl Fn(&T) -> String, pr
     Ok(items)
 }
 
-/// Where a name passes, so does each keyword that may be a name, and that says nothing.
-fn takes_names(lexicon: &Lexicon, sites: &[Site], probe: &mut Probe) -> Result<bool> {
-    let names =
-        lexicon.classifier.classes().filter(|(_, class)| class.has_soft_keywords()).map(|(_, class)| class.specimen());
-    Ok(!takes(sites, names.collect(), |name| name.to_string(), probe)?.is_empty())
+/// Where junk passes, so does any token, and where a name passes, so does each keyword that may be a name.
+fn takes_anything(lexicon: &Lexicon, seed: Token, sites: &[Site], probe: &mut Probe) -> Result<bool> {
+    let classes = lexicon
+        .classifier
+        .classes()
+        .filter(|(_, class)| class.has_soft_keywords() && sort(lexicon, seed) == Some(Sort::Word));
+    let fillers = classes.map(|(_, class)| class.specimen()).chain([JUNK]).collect();
+    Ok(!takes(sites, fillers, |filler| filler.to_string(), probe)?.is_empty())
 }
 
 /// The operators that no example has and the sites take. Two operators in a row are not one.

@@ -1,6 +1,7 @@
 //! What stands between two tokens in the final grammar, and which tokens would run together without it.
 
 use super::chars::{Chars, DIGITS, LOWER, UPPER, is_wordy};
+use super::classify::ClassId;
 use super::cut::{Form, Shape};
 use super::lexicon::{Lexicon, Piece};
 use super::pattern::{End, Pattern};
@@ -190,7 +191,7 @@ impl Lexicon {
     }
 
     /// The comments that may stand in a gap, each with what must follow it.
-    pub(super) fn comments(&self) -> impl Iterator<Item = (super::classify::ClassId, Pattern)> {
+    pub(super) fn comments(&self) -> impl Iterator<Item = (ClassId, Pattern)> {
         let spacing = self.cutter.spacing();
         spacing.comments.iter().filter_map(|&id| {
             let region = self.cutter.region(id);

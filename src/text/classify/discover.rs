@@ -2,12 +2,12 @@
 
 use super::class::split_prefix;
 use super::{Class, ClassId, Classifier, Means};
-use crate::Result;
 use crate::text::chars::{is_wordy, runs, sibling};
 use crate::text::cut::{Cut, Lexeme, Shape};
 use crate::text::probe::Probe;
 use crate::text::shapes::Trial;
 use crate::text::site::{Site, Slot};
+use crate::{Answer, Result};
 
 impl Classifier {
     const MOST_ATTEMPTS: usize = 48;
@@ -81,6 +81,11 @@ impl Classifier {
             for id in self.matching(bare, lexeme.shape).collect::<Vec<_>>() {
                 self.classes[id.0].prefixes.insert(prefix.to_owned());
             }
+            return Ok(());
+        }
+        // A point between digits that do not make a number, as in a time or a version, is a mark of its own.
+        if skeleton(text) == "0.0" && means.probe.ask(cut.slot(index).fill("7.5"))? == Answer::No {
+            self.compounds.insert(skeleton(text));
             return Ok(());
         }
         if is_open(cut, index, means.probe)? {
@@ -177,12 +182,11 @@ impl Classifier {
 /// Whether another lexeme of the same shape may stand in this one's place.
 pub(super) fn is_open(cut: &Cut, index: usize, probe: &mut Probe) -> Result<bool> {
     let text = cut.spelling(index);
+    let plain_number = if text.contains(char::is_alphabetic) { "7" } else { "10" };
     let others = match cut.lexemes[index].shape {
         Shape::Word if sibling(text) == text => vec!["q".to_owned()],
-        // The letters of a number, as in `0x1f`, have no siblings.
-        Shape::Word
-            if is_digits(text) && text.contains(char::is_alphabetic) && probe.accepts(cut.slot(index).fill("7"))? =>
-        {
+        // A number has no sibling if it has letters, as `0x1f` does, or if it is the greatest allowed.
+        Shape::Word if is_digits(text) && text.len() > 1 && probe.accepts(cut.slot(index).fill(plain_number))? => {
             return Ok(true);
         }
         Shape::Word => vec![sibling(text), sibling(&sibling(text))],

@@ -3,11 +3,11 @@
 use hashbrown::HashSet;
 
 use super::{Cut, Cutter, Shape};
-use crate::Result;
 use crate::text::chars::QUOTES;
 use crate::text::probe::Probe;
 use crate::text::shapes::body::JUNK;
 use crate::text::site::Slot;
+use crate::{Answer, Result};
 
 const NUMBER: &str = "17";
 
@@ -46,6 +46,10 @@ impl Cutter {
                 }
             }
         }
+        // Where any marks may surround a word, quotes would say nothing.
+        let lenient = probe.ask_all(&values.iter().map(|slot| slot.fill("~q~")).collect::<Vec<_>>())?;
+        let values: Vec<_> =
+            values.iter().zip(lenient).filter(|(_, answer)| *answer != Answer::Yes).map(|(slot, _)| slot).collect();
         let mut add = |filler: String| -> Result<bool> {
             for text in values.iter().map(|slot| slot.fill(&filler)) {
                 if probe.accepts(text.clone())? {

@@ -2,7 +2,7 @@
 
 use super::{Cut, Lexeme, Shape};
 use crate::Result;
-use crate::text::chars::Chars;
+use crate::text::chars::{Chars, is_wordy};
 use crate::text::habits::{Habits, Patience};
 use crate::text::probe::Probe;
 
@@ -29,13 +29,17 @@ impl Joiner {
         merge(cut, |cut, last, index| {
             let next = cut.lexemes[index];
             let (text, after) = (&cut.text[last.span()], cut.spelling(index));
-            let name_mark = last.shape == Shape::Mark && text.chars().all(|mark| marks.contains(mark));
+            let name_mark = last.shape == Shape::Mark
+                && !cut.text[..last.start].ends_with(is_wordy)
+                && text.chars().all(|mark| marks.contains(mark));
             let bare_point =
                 spaced && is_number(text) && !text.contains('.') && after == "." && cut.key(index + 1) != ".";
             Ok(match (last.shape, next.shape) {
                 _ if !next.tight => None,
                 (Shape::Word, Shape::Word) => Some(Shape::Word),
-                (Shape::Word, Shape::Mark) if bare_point || in_name(cut, index) || signs_exponent(cut, text, index) => {
+                (Shape::Word, Shape::Mark)
+                    if bare_point || !is_number(text) && in_name(cut, index) || signs_exponent(cut, text, index) =>
+                {
                     Some(Shape::Word)
                 }
                 (Shape::Mark, Shape::Word) if name_mark || spaced && text == "." && is_number(after) => {

@@ -152,8 +152,9 @@ impl Region {
 
     /// Finds the mark that junk must hold to stand for `found`, as `=` in `key = value`. The text ends at such marks.
     pub(super) fn find_delimiters(&mut self, found: &str, site: &Site, probe: &mut Probe) -> Result<bool> {
-        let marks = self.body.chars.within(MARKS).without(JUNK);
-        let mut own: Vec<_> = found.chars().filter(|&mark| marks.contains(mark)).collect();
+        let marks = self.body.chars.within(Chars::from(MARKS).with('\n')).without(JUNK);
+        let mut own: Vec<_> =
+            found.chars().next_back().into_iter().chain(found.chars()).filter(|&mark| marks.contains(mark)).collect();
         own.dedup();
         for tail in [JUNK, ""] {
             let spell = |mark: &char| format!("{JUNK}{mark}{tail}");

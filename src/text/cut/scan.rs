@@ -119,7 +119,8 @@ impl Scanner {
     fn next(&mut self, cut: &Cut, end: usize, probe: &mut Probe) -> Result<Next> {
         let Some(anchor) = anchor(cut, end, &self.regions) else { return Ok(Next::Structure) };
         let at = end + span(&cut.text[end..], is_blank);
-        let patience = Patience { yes: 3, no: if anchor.0.ends_with(|last| QUOTES.contains(last)) { 4 } else { 1 } };
+        let after_quote = anchor.0.ends_with(|last| QUOTES.contains(last));
+        let patience = Patience { yes: 3, no: if after_quote { 4 } else { 1 } };
         let count = cut.lexemes.len();
         let case = || cut.surroundings(count as isize - 3, count);
         if !self.habits.decide(anchor, case, patience, || takes_junk(cut, at, probe))? {
@@ -132,7 +133,7 @@ impl Scanner {
         let site = Site::from(Slot::at(cut.text, at..at));
         let mut alike = None;
         for (index, region) in self.regions.iter().enumerate() {
-            if alike.is_none() && region.opener.is_empty() && region.body.suits(&site, probe)? {
+            if alike.is_none() && !after_quote && region.opener.is_empty() && region.body.suits(&site, probe)? {
                 alike = Some(RegionId(index));
             }
         }
@@ -167,7 +168,7 @@ impl Scanner {
             return Ok(None);
         }
         let site = || Site::from(Slot::at(cut.text, at..at + found.len()));
-        let rule = (id, self.changes, Some(next).filter(|&next| !is_wordy(next)));
+        let rule = (id, self.changes, self.trims, Some(next).filter(|&next| !is_wordy(next)));
         let mut refused = false;
         let replaceable = || {
             refused = probe.ask(site().slot.fill(JUNK))? == Answer::No;

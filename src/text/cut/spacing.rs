@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use super::{Cut, Form, Lexeme, Region, RegionId, Scanner, Shape, join};
-use crate::text::chars::{Chars, is_bracket};
+use crate::text::chars::{Chars, QUOTES, is_bracket};
 use crate::text::habits::{Habits, Patience};
 use crate::text::pattern::Pattern;
 use crate::text::probe::Probe;
@@ -32,6 +32,8 @@ pub(in crate::text) struct Spacing {
     pub(in crate::text) heading: Option<&'static str>,
     /// Whether the blanks that begin a line count.
     indented: bool,
+    /// Whether the format has free text, into which a parted token could turn.
+    has_text: bool,
     /// Whether lexemes that touch may be parted.
     joints: Habits,
 }
@@ -58,6 +60,7 @@ impl Spacing {
             return Ok(spacing);
         }
         spacing.blanks = ' '.into();
+        spacing.has_text = scanner.regions.iter().any(|region| region.opener.is_empty());
         let variety = |cut: &Cut| places(cut, &scanner.regions).map(|(keys, _)| keys).collect::<HashSet<_>>().len();
         let Some(rich) = cuts.iter().min_by_key(|cut| (cut.text.len() / 4096, Reverse(variety(cut)))) else {
             return Ok(spacing);
@@ -74,6 +77,9 @@ impl Spacing {
         let everywhere = Site { slot: holes(&free), spare: Some(holes(&free[1..])) };
         let blanks = everywhere.filter(probe, "\t\n\r\x0c,".chars(), |blank| blank.to_string().repeat(2))?;
         spacing.blanks = blanks.into_iter().chain([' ']).collect();
+        if spacing.blanks.contains(',') && everywhere.takes(probe, "~~")? {
+            spacing.blanks = spacing.blanks.without(',');
+        }
         for (margin, at) in spacing.margins.iter_mut().zip([0, rich.text.len()]) {
             *margin = probe.accepts_first([" ", "  "].map(|blank| rich.replaced(at..at, blank)))?;
         }
@@ -87,7 +93,11 @@ impl Spacing {
             let first_line = Site::from(Slot::at(rich.text, 0..0));
             spacing.heading =
                 first_line.filter(probe, ["#", "#!"], |opener| [opener, JUNK, "\n"].concat())?.first().copied();
-            spacing.heading.take_if(|_| !spacing.blanks.contains('\n'));
+            if spacing.heading.is_some()
+                && (!spacing.blanks.contains('\n') || first_line.takes(probe, &[JUNK, "\n"].concat())?)
+            {
+                spacing.heading = None;
+            }
         }
         spacing.indented = !spacing.blanks.contains('\n') && minds_indentation(&cuts, probe)?;
         Ok(spacing)
@@ -104,7 +114,8 @@ impl Spacing {
         for (index, region) in scanner.regions.iter().enumerate() {
             let ending = match region.form {
                 Form::Line if lines_are_free => "\n",
-                Form::Delimited { .. } => "",
+                // In a lenient list a string passes everywhere too.
+                Form::Delimited { .. } if !region.opener.starts_with(|first| QUOTES.contains(first)) => "",
                 _ => continue,
             };
             if everywhere.takes(probe, &[" ", &region.outline().specimen, ending].concat())? {
@@ -185,7 +196,8 @@ impl Spacing {
         let (marks, others): (Vec<_>, Vec<_>) = doubtful.iter().partition(|&&index| may_be_operator(cut, index));
         let free = probe.sift(vec![marks, others], parted)?;
         for index in doubtful {
-            self.joints.record(joint(cut, index), joint_case(cut, index), free.contains(&index));
+            let parts = free.contains(&index) && !(self.has_text && dissolves(cut, index, probe)?);
+            self.joints.record(joint(cut, index), joint_case(cut, index), parts);
         }
         for index in touching {
             cut.lexemes[index].tight = !self.may_part(cut, index).unwrap_or(!self.joints.has_failed(joint(cut, index)));
@@ -205,6 +217,23 @@ impl Spacing {
             self.joints.expect(rule, case, Patience { yes: 16, no: 1 })
         }
     }
+}
+
+/// Whether parting two marks passes only because it turns what they enclose into free text, as with `{{`.
+fn dissolves(cut: &Cut, index: usize, probe: &mut Probe) -> Result<bool> {
+    let is_mark = |index: usize| cut.lexemes.get(index).is_some_and(|lexeme| lexeme.shape == Shape::Mark);
+    if !is_mark(index - 1) || !is_mark(index) {
+        return Ok(false);
+    }
+    let (before, after) = (cut.spelling(index - 1), cut.spelling(index));
+    let both = cut.lexemes[index - 1].start..cut.lexemes[index].end;
+    for [left, right] in [["", JUNK], [JUNK, ""]] {
+        let spell = |gap| cut.replaced(both.clone(), &[left, before, gap, after, right].concat());
+        if probe.accepts(spell(" "))? && !probe.accepts(spell(""))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn joint<'t>(cut: &Cut<'t>, index: usize) -> [&'t str; 2] {
@@ -272,12 +301,19 @@ fn takes_spaces(cuts: &[Cut], regions: &[Region], probe: &mut Probe) -> Result<b
     Ok(2 * count(&probe.ask_all(&others)?, Answer::Yes) < others.len())
 }
 
-/// Whether a text is refused when every other line begins with one more space.
+/// Whether a text is refused when every other line begins with one more space, or with none.
 fn minds_indentation(cuts: &[Cut], probe: &mut Probe) -> Result<bool> {
-    let shifted = |cut: &Cut| {
-        let lines = cut.lexemes.iter().filter(|lexeme| lexeme.shape == Shape::Break && lexeme.end < cut.text.len());
-        let holes: Vec<_> = lines.step_by(2).map(|line| line.end..line.end).collect();
-        (!holes.is_empty()).then(|| Slot::new(cut.text, holes).fill(" "))
+    let changed = |cut: &Cut, filler: &str| {
+        let starts = (1..cut.lexemes.len()).filter(|&index| cut.lexemes[index - 1].shape == Shape::Break);
+        let holes = starts.filter_map(|index| match (cut.lexemes[index], filler) {
+            (blank @ Lexeme { shape: Shape::Blank, .. }, "") => Some(blank.span()),
+            (_, "") => None,
+            (first, _) => Some(first.start..first.start),
+        });
+        let holes: Vec<_> = holes.step_by(2).collect();
+        (!holes.is_empty()).then(|| Slot::new(cut.text, holes).fill(filler))
     };
-    Ok(probe.ask_all(&cuts.iter().filter_map(shifted).take(4).collect::<Vec<_>>())?.contains(&Answer::No))
+    let texts =
+        [" ", ""].into_iter().flat_map(|filler| cuts.iter().filter_map(move |cut| changed(cut, filler)).take(4));
+    Ok(probe.ask_all(&texts.collect::<Vec<_>>())?.contains(&Answer::No))
 }
