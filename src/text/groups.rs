@@ -34,13 +34,16 @@ enum Sort {
     Quoted,
 }
 
+/// Pairs of neighbours.
+type Places = BTreeSet<[Option<Token>; 2]>;
+
 /// Where a token stands in the sample.
 #[derive(Default)]
 struct Usage<'s> {
     count: usize,
     neighbours: [BTreeSet<Option<Token>>; 2],
     /// Each sentence with the pairs of neighbours that the token has in it.
-    sentences: Vec<(&'s [Token], BTreeSet<[Option<Token>; 2]>)>,
+    sentences: Vec<(&'s [Token], Places)>,
 }
 
 impl Groups {
