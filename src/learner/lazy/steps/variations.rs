@@ -74,14 +74,22 @@ impl Variations<'_> {
         spans.filter(|span| groups.get(span.end) == Some(&groups[span.start])).collect()
     }
 
+    /// A short word of the symbols that is less likely than the shortest to be derived in some other way too.
+    fn unusual(&self, form: &[Sym]) -> Vec<Token> {
+        let rng = &mut fastrand::Rng::with_seed(self.all.len() as u64);
+        let words = (0..4).map(|_| self.model.word_of(form, &mut Fill::Random(rng, 4)));
+        words.filter(|word| word.len() <= 8).max_by_key(Vec::len).unwrap_or_default()
+    }
+
     fn vary_pieces(&mut self, rule: &Rule, separators: &[Token]) {
         for span in self.pieces(rule, 1..LONGEST_PIECE + 1) {
             let context = self.model.context_in(rule, span.clone(), &mut Fill::Least);
             let piece = self.model.word_of(&rule.body[span.clone()], &mut Fill::Solid);
             self.offer(Guess::Drop, rule.head, &context, &[]);
-            let crowded = self.model.context_in(rule, span, &mut Fill::Solid);
+            let crowded = self.model.context_in(rule, span.clone(), &mut Fill::Solid);
             if crowded != context {
                 self.offer(Guess::Drop, rule.head, &crowded, &[]);
+                self.offer(Guess::Repeat, rule.head, &crowded, &self.unusual(&rule.body[span.clone()]).repeat(2));
             }
             self.offer(Guess::Repeat, rule.head, &context, &piece.repeat(2));
             let neighbours = &self.engine.neighbours;
