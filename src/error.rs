@@ -33,7 +33,7 @@ pub enum Error {
         message: Option<String>,
     },
     /// The oracle rejects every example.
-    #[error("the oracle rejects all {count} examples{}", aside(message))]
+    #[error("the oracle rejects {}{}", all(*count), aside(message))]
     AllExamplesRejected {
         /// How many examples there were.
         count: usize,
@@ -71,6 +71,10 @@ impl Error {
     pub fn oracle(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Oracle(cause.into())
     }
+}
+
+fn all(count: usize) -> String {
+    if count == 1 { "the only example".into() } else { format!("all {count} examples") }
 }
 
 fn aside(message: &Option<String>) -> String {

@@ -1,8 +1,9 @@
 //! The lazy learner, which asks only what its next decision needs.
 
-pub(crate) mod engine;
+mod engine;
 mod knowledge;
 mod output;
+mod schedule;
 mod session;
 mod steps;
 mod working;
@@ -17,18 +18,6 @@ use crate::{Answer, Error, Grammar, Learner, Result, Symbol, Teacher};
 /// A terminal inside the learner. Tokens are numbered densely from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Token(pub u32);
-
-#[inline]
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        let all = std::env::var("KNOBS").unwrap_or_default();
-        all.split(',').filter_map(|kv| kv.split_once('=')).map(|(k, v)| (k.into(), v.parse().unwrap())).collect()
-    });
-    if KNOBS.is_empty() {
-        return default;
-    }
-    KNOBS.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}
 
 /// The default learner: it reads each example as one small change to its grammar, and has the oracle confirm it.
 ///
@@ -65,7 +54,7 @@ impl<T: Symbol> Lazy<T> {
     /// Sets the seed of the random choices.
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
-        self.engine.reseed(seed);
+        self.engine.rng.seed(seed);
         self
     }
 }
@@ -87,10 +76,6 @@ impl<T: Symbol> Learner<T> for Lazy<T> {
         let mut tokens = |example: &Vec<T>| example.iter().map(|symbol| Token(self.symbols.intern(symbol))).collect();
         let examples: Vec<Vec<Token>> = examples.iter().map(&mut tokens).collect();
         let symbols = self.symbols.values();
-        if knob("V", 0.0) > 0.0 {
-            *engine::NAMES.lock().unwrap() =
-                symbols.iter().map(|s| format!("{s:?}").trim_matches(['"', '\'']).to_string()).collect();
-        }
         let outcome = self.engine.learn(&examples, &mut Spelling { symbols, teacher });
         let hypothesis = self.engine.grammar().map_terminals(|token| symbols[token.0 as usize].clone());
         let changed = !hypothesis.rules().eq(self.hypothesis.rules());

@@ -1,7 +1,7 @@
 //! The grammar as users get it: unambiguous lists, every example, and evidence.
 
 use super::session::Session;
-use super::working::{Model, literal};
+use super::working::{Model, Nt, literal};
 use super::{Engine, Token};
 use crate::grammar::{Context, Evidence};
 use crate::learner::Caveats;
@@ -13,17 +13,19 @@ const STRINGS: usize = 4;
 impl Engine {
     /// A grammar that derives every example.
     pub(crate) fn grammar(&self) -> Grammar<Token> {
-        let model = self.published();
-        let (mut grammar, ids) = model.rules.to_grammar();
-        for nt in model.rules.nonterminals().filter(|&nt| model.is_useful(nt)) {
-            let context = model.context(nt);
-            let accepted = |word: &&Vec<Token>| self.answers.get(&context.wrap(word)) == Some(Answer::Yes);
-            let strings: Vec<_> = model.specimens(nt).iter().filter(accepted).take(STRINGS).cloned().collect();
-            if !strings.is_empty() {
-                grammar.set_evidence(ids[nt.index()], Evidence { contexts: vec![context], strings });
+        let mut model = self.published();
+        loop {
+            let evidence = self.evidence(&model);
+            // No accepted word needs a nonterminal without evidence, so it can go.
+            if model.all().all(|(_, rule)| evidence[rule.head.index()].is_some()) {
+                let (mut grammar, ids) = model.rules.to_grammar();
+                let known = ids.into_iter().zip(evidence).filter_map(|(id, evidence)| Some((id, evidence?)));
+                known.for_each(|(id, evidence)| grammar.set_evidence(id, evidence));
+                return grammar;
             }
+            model.rules.list.retain(|rule| evidence[rule.head.index()].is_some());
+            model = model.rules.tidy();
         }
-        self.complete_evidence(grammar)
     }
 
     pub(crate) fn caveats(&self) -> Caveats<Token> {
@@ -44,41 +46,37 @@ impl Engine {
             let start = rules.wrap_start("literal examples");
             unlearned.for_each(|example| rules.add(start, &literal(example)));
         }
-        rules.tidy()
+        rules.tidy().spelled_out()
     }
 
-    /// Takes the evidence that is missing from the parse trees of accepted words. A nonterminal that none of them
-    /// needs has nothing to show for itself, and goes.
-    fn complete_evidence(&self, mut grammar: Grammar<Token>) -> Grammar<Token> {
-        let mut missing = grammar.nonterminals().filter(|&id| grammar.evidence(id).is_none()).count();
-        if missing == 0 || self.examples.is_empty() {
-            return grammar;
-        }
-        let mut parser = grammar.parser();
+    /// By nonterminal: from its shortest context if the oracle was asked there, or else from an accepted word.
+    fn evidence(&self, model: &Model) -> Vec<Option<Evidence<Token>>> {
+        let mut evidence: Vec<_> = model.rules.nonterminals().map(|nt| self.short_evidence(model, nt)).collect();
         let mut words: Vec<_> = self.answers.accepted.iter().map(|judged| &judged.word).collect();
         words.sort_by_key(|word| word.len());
+        let mut derive = model.deriver();
         for word in words {
-            for node in parser.parse(word).iter().flat_map(|tree| tree.nodes()) {
-                let mut pending = vec![node.nonterminal()];
-                while let Some(id) = pending.pop() {
-                    if grammar.evidence(id).is_none() {
-                        let context = Context {
-                            left: word[..node.span().start].to_vec(),
-                            right: word[node.span().end..].to_vec(),
-                        };
-                        grammar.set_evidence(
-                            id,
-                            Evidence { contexts: vec![context], strings: vec![node.symbols().to_vec()] },
-                        );
-                        missing -= 1;
-                    }
-                }
-            }
-            if missing == 0 {
+            if evidence.iter().all(Option::is_some) {
                 break;
             }
+            let derivation = derive(word).unwrap_or_default();
+            for (node, &id) in derivation.iter().enumerate() {
+                evidence[model.rule(id).head.index()].get_or_insert_with(|| {
+                    let left = model.spell(&derivation[..node]);
+                    let string = model.spell(&derivation[model.subtree(&derivation, node)]);
+                    let right = word[left.len() + string.len()..].to_vec();
+                    Evidence { contexts: vec![Context { left, right }], strings: vec![string] }
+                });
+            }
         }
-        grammar
+        evidence
+    }
+
+    fn short_evidence(&self, model: &Model, nt: Nt) -> Option<Evidence<Token>> {
+        let context = model.is_useful(nt).then(|| model.context(nt))?;
+        let accepted = |word: &&Vec<Token>| self.answers.get(&context.wrap(word)) == Some(Answer::Yes);
+        let strings: Vec<_> = model.specimens(nt).iter().filter(accepted).take(STRINGS).cloned().collect();
+        (!strings.is_empty()).then(|| Evidence { contexts: vec![context], strings })
     }
 }
 
@@ -87,14 +85,9 @@ impl Session<'_> {
     pub(super) fn gather_evidence(&mut self) -> Result<()> {
         self.judge.begin("audit");
         let model = self.published();
-        let mut words = Vec::new();
-        for nt in model.rules.nonterminals().filter(|&nt| model.is_useful(nt)) {
-            let context = model.context(nt);
-            let sentences: Vec<_> = model.specimens(nt).iter().map(|word| context.wrap(word)).collect();
-            if sentences.iter().all(|word| self.answers.get(word) != Some(Answer::Yes)) {
-                words.extend(sentences.into_iter().take(1));
-            }
-        }
+        let lacking = |&nt: &Nt| model.is_useful(nt) && self.short_evidence(&model, nt).is_none();
+        let sentence = |nt: Nt| model.context(nt).wrap(&model.specimens(nt)[0]);
+        let mut words: Vec<_> = model.rules.nonterminals().filter(lacking).map(sentence).collect();
         if let Some(index) = self.first_rejected(&words)? {
             self.faults.push(words.swap_remove(index));
         }

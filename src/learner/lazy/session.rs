@@ -19,9 +19,7 @@ pub(crate) trait Judge {
     /// Fails if the run must end.
     fn checkpoint(&mut self) -> Result<()>;
     /// Fails if the grammar may not have this many symbols.
-    fn check_size(&mut self, _size: usize) -> Result<()> {
-        Ok(())
-    }
+    fn check_size(&mut self, size: usize) -> Result<()>;
 }
 
 /// Each step is a method of this.
@@ -29,7 +27,7 @@ pub(super) struct Session<'a> {
     pub engine: &'a mut Engine,
     pub judge: &'a mut dyn Judge,
     /// Words that are likely to be asked soon, the next one last. They fill up the batches of a parallel oracle.
-    pub expected: Vec<Vec<Token>>,
+    expected: Vec<Vec<Token>>,
 }
 
 impl Deref for Session<'_> {
@@ -46,7 +44,11 @@ impl DerefMut for Session<'_> {
     }
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    pub fn new(engine: &'a mut Engine, judge: &'a mut dyn Judge) -> Self {
+        Self { engine, judge, expected: Vec::new() }
+    }
+
     pub fn ask(&mut self, word: &[Token]) -> Result<Answer> {
         self.ask_before(word, [])
     }
@@ -58,18 +60,12 @@ impl Session<'_> {
         if let Some(answer) = self.answers.get(word) {
             return Ok(answer);
         }
-        if self.is_parallel() && self.is_open(word) {
+        if self.would_wait_for(word) {
             self.prefetch(word, &mut upcoming.into_iter().fuse())?;
         }
         let answer = self.judge.ask(word)?;
-        if super::knob("V", 0.0) > 1.0 {
-            eprintln!("      {answer:?} {}", super::engine::show(word));
-        }
-        let slow = answer == Answer::Unknown;
-        if answer == Answer::No
-            && self.answers.has_scoped(word)
-            && self.judge.ask(&self.engine.answers.unscoped(word))? == Answer::Yes
-        {
+        let is_scoped = answer == Answer::No && self.answers.has_scoped(word);
+        if is_scoped && self.judge.ask(&self.engine.answers.unscoped(word))? == Answer::Yes {
             self.answers.excuse(word);
             return Ok(Answer::Unknown);
         }
@@ -79,14 +75,12 @@ impl Session<'_> {
             Answer::No => self.neighbours.note_rejected(word),
             Answer::Unknown => {}
         }
-        if word.len() > self.longest_sample / 2 {
-            self.longest_sample = match slow {
-                true => (self.longest_sample.min(word.len()) * 2 / 3).max(16),
-                _ => (self.longest_sample + usize::from(self.answers.accepted.len().is_multiple_of(4)))
-                    .min(super::engine::LONGEST_SAMPLE),
-            };
-        }
         Ok(answer)
+    }
+
+    /// Whether asking about the word would take a round of a parallel oracle.
+    pub fn would_wait_for(&mut self, word: &[Token]) -> bool {
+        self.is_parallel() && self.is_open(word)
     }
 
     pub fn is_parallel(&self) -> bool {
@@ -96,6 +90,12 @@ impl Session<'_> {
     /// Notes words that are likely to be asked, in this order, before those noted earlier.
     pub fn expect(&mut self, words: Vec<Vec<Token>>) {
         self.expected.extend(words.into_iter().rev());
+    }
+
+    /// The same, and forgets those noted earlier.
+    pub fn expect_only(&mut self, words: Vec<Vec<Token>>) {
+        self.expected.clear();
+        self.expect(words);
     }
 
     fn prefetch(&mut self, word: &[Token], upcoming: &mut dyn Iterator<Item = Vec<Token>>) -> Result<()> {

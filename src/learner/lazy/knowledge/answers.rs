@@ -7,8 +7,13 @@ use crate::learner::lazy::Token;
 use crate::learner::lazy::working::{Model, Rule};
 use crate::oracle::Fingerprint;
 
-/// How many of the latest rejections each move is checked against. An audit checks them all.
-const RECENT: usize = 200;
+/// Each move is checked against this many of the latest rejections, if they are short, and this many telling ones.
+/// An audit checks them all.
+const RECENT: usize = 60;
+const LONGEST_RECENT: usize = 24;
+const TELLING: usize = 80;
+/// The range of [`Answers::longest_sample`].
+const SAMPLE_LENGTHS: [usize; 2] = [16, 100];
 
 /// A word, with a summary of its tokens that rules out most rules at a glance.
 #[derive(Clone, Debug)]
@@ -18,12 +23,12 @@ pub struct Judged {
 }
 
 impl Judged {
-    pub fn new(word: &[Token]) -> Self {
+    fn new(word: &[Token]) -> Self {
         Self { word: word.to_vec(), tokens: summary(word.iter().copied()) }
     }
 
     /// False only if no derivation of the word can use the rule.
-    pub fn may_use(&self, rule: &Rule) -> bool {
+    fn may_use(&self, rule: &Rule) -> bool {
         summary(rule.body.iter().filter_map(|sym| sym.token())) & !self.tokens == 0
     }
 }
@@ -45,6 +50,8 @@ pub struct Answers {
     excused: Vec<Vec<Token>>,
     /// Each scoped token, with an unscoped phrase that fits the same places.
     scoped: Vec<(Token, Vec<Token>)>,
+    /// How far [`longest_sample`](Self::longest_sample) has been cut back, in quarters of a token.
+    caution: usize,
 }
 
 impl Answers {
@@ -56,7 +63,20 @@ impl Answers {
         self.known.len()
     }
 
+    /// The length that samples keep to. It falls when long words go unanswered, as some parsers are slow on them.
+    pub fn longest_sample(&self) -> usize {
+        SAMPLE_LENGTHS[1] - self.caution / 4
+    }
+
     pub fn record(&mut self, word: &[Token], answer: Answer) {
+        if word.len() > self.longest_sample() / 2 {
+            self.caution = match answer {
+                Answer::Unknown => {
+                    4 * (SAMPLE_LENGTHS[1] - (self.longest_sample().min(word.len()) * 2 / 3).max(SAMPLE_LENGTHS[0]))
+                }
+                _ => self.caution.saturating_sub(1),
+            };
+        }
         self.known.insert(Fingerprint::of(word), answer);
         match answer {
             Answer::Yes => self.accepted.push(Judged::new(word)),
@@ -77,13 +97,6 @@ impl Answers {
 
     /// The earlier rejections with the token are excused, and have to be judged again.
     pub fn add_scoped(&mut self, token: Token, stand_in: Vec<Token>) {
-        if crate::learner::lazy::knob("V", 0.0) > 0.0 {
-            eprintln!(
-                "SCOPED {} {}",
-                crate::learner::lazy::engine::show(&[token]),
-                crate::learner::lazy::engine::show(&stand_in)
-            );
-        }
         self.scoped.push((token, stand_in));
         let words: Vec<_> =
             self.rejected.iter().map(|judged| &judged.word).filter(|word| word.contains(&token)).cloned().collect();
@@ -117,6 +130,12 @@ impl Answers {
         self.faults.push(Judged::new(word));
     }
 
+    /// The latest accepted words of at most this length that may use the rule.
+    pub fn accepted_with(&self, rule: &Rule, longest: usize) -> impl Iterator<Item = &Vec<Token>> {
+        let fits = move |judged: &&Judged| judged.word.len() <= longest && judged.may_use(rule);
+        self.accepted.iter().rev().filter(fits).map(|judged| &judged.word)
+    }
+
     /// From now on the word counts as unanswered.
     pub fn excuse(&mut self, word: &[Token]) {
         self.known.insert(Fingerprint::of(word), Answer::Unknown);
@@ -125,27 +144,16 @@ impl Answers {
     }
 
     /// A likely rejection that is derived by `new`, which is `old` and the rule, but not by `old`.
-    pub fn peek_refutation(&self, old: &Model, new: &Model, rule: &Rule) -> Option<&Vec<Token>> {
-        let recent = self
-            .rejected
-            .iter()
-            .rev()
-            .take(crate::learner::lazy::knob("RECENT", 60.0) as usize)
-            .filter(|judged| judged.word.len() <= 24);
-        let likely = self
-            .telling
-            .iter()
-            .rev()
-            .take(crate::learner::lazy::knob("TELLING", 80.0) as usize)
-            .chain(recent)
-            .chain(self.faults.iter().rev());
+    pub fn refutation(&self, old: &Model, new: &Model, rule: &Rule) -> Option<&Vec<Token>> {
+        let recent = self.rejected.iter().rev().take(RECENT).filter(|judged| judged.word.len() <= LONGEST_RECENT);
+        let likely = self.telling.iter().rev().take(TELLING).chain(recent).chain(self.faults.iter().rev());
         let mut words = likely.filter(|judged| judged.may_use(rule)).map(|judged| &judged.word);
         words.find(|word| new.accepts(word) && !old.accepts(word))
     }
 
     /// The same, and the rejection is then tried first.
-    pub fn refutation(&mut self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
-        let word = self.peek_refutation(old, new, rule)?.clone();
+    pub fn refute(&mut self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
+        let word = self.refutation(old, new, rule)?.clone();
         self.mark_telling(&word);
         Some(word)
     }

@@ -104,7 +104,7 @@ impl Habits {
     }
 
     /// The commonest token that is a phrase by itself, such as a name.
-    pub fn operand(&self) -> Option<Token> {
+    pub fn commonest_operand(&self) -> Option<Token> {
         self.closing.intersection(&self.opening).copied().min_by_key(|&token| self.rank(token))
     }
 

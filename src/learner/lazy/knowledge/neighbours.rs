@@ -3,12 +3,14 @@
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use crate::learner::lazy::{Token, knob};
+use crate::learner::lazy::Token;
 
 /// Stands before and after each word.
 const EDGE: Token = Token(u32::MAX);
 /// The longest runs of tokens that are remembered.
 const LONGEST: usize = 4;
+/// Two tokens with this much blame are not asked about again.
+const HOPELESS: f32 = 3.0;
 
 /// The runs of tokens in a new word that no accepted word has, as hashes.
 #[derive(Default)]
@@ -57,12 +59,7 @@ impl Neighbours {
     /// Whether the word joins two tokens that were rejected side by side again and again, and never accepted.
     pub fn is_hopeless(&self, word: &[Token]) -> bool {
         let seam = self.seam(&[], word, &[]);
-        let enough = match seam.length {
-            2 => knob("DOOM", 3.0),
-            3 => knob("DOOM3", 1000.0),
-            _ => return false,
-        };
-        seam.unseen.iter().any(|run| self.blame.get(run).is_some_and(|&blame| blame >= enough))
+        seam.length == 2 && seam.unseen.iter().any(|run| self.blame.get(run).is_some_and(|&blame| blame >= HOPELESS))
     }
 
     /// The unseen runs of a word, each with how much doubt it casts.
@@ -71,9 +68,9 @@ impl Neighbours {
         let mut doubts = Vec::new();
         for (length, weight) in [(2, 1.0), (3, 0.25), (4, 0.08)] {
             let unseen = padded.windows(length).map(hash).filter(|run| !self.runs.contains(run));
-            doubts.extend(unseen.map(|run| {
-                (run, weight + knob("BLAMED", 2.0) * self.blame.get(&run).map_or(0.0, |blame| blame.min(1.0)))
-            }));
+            doubts.extend(
+                unseen.map(|run| (run, weight + 2.0 * self.blame.get(&run).map_or(0.0, |blame| blame.min(1.0)))),
+            );
         }
         doubts.sort_by_key(|&(run, _)| run);
         doubts.dedup_by_key(|(run, _)| *run);

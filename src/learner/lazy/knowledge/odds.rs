@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Seam;
-use crate::learner::lazy::{Token, knob};
+use crate::learner::lazy::Token;
 
 /// What a made-up sentence supposes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,8 @@ pub enum Guess {
     FromBeside,
     /// A nonterminal that stands for several tokens stands for another.
     Member,
+    /// A nonterminal that stands for operands and operators alike stands for any token.
+    Anything,
     /// A phrase from elsewhere fits a gap.
     Insert,
     /// A phrase from elsewhere can stand for a symbol.
@@ -50,12 +52,8 @@ pub enum Clue {
     GuessedIn(Guess, u64),
     /// A guess of this kind with an unseen run of this many tokens, and no shorter one.
     GuessedUnseen(Guess, u8),
-    /// The span cuts through brackets.
-    Unbalanced,
     /// The word breaks a law on token counts.
     Miscounted,
-    /// The word leaves the grammar at a place that the edit made.
-    NewlyWrong,
     /// The word has an unseen run of this many tokens, and no shorter one.
     UnseenLength(u8),
     /// The word has this unseen run.
@@ -66,22 +64,22 @@ impl Clue {
     /// The clue's share of the log-odds before anything is known, and how fast that moves.
     fn prior(self) -> (f32, f32) {
         let weight = match self {
-            Self::Unseen(_) => return (0.0, knob("URATE", 3.0)),
-            Self::GuessedIn(..) => return (0.0, knob("HOSTRATE", 1.0)),
-            Self::Guessed(Guess::Insert | Guess::Replace) => knob("TPRIOR", -1.0),
+            Self::Unseen(_) => return (0.0, 3.0),
+            Self::GuessedIn(..) => return (0.0, 1.0),
+            Self::Guessed(Guess::Insert | Guess::Replace) => -1.0,
             Self::Guessed(Guess::Member) => -1.5,
             Self::Collapsed => 3.0,
             Self::Deleted | Self::Lifted => 1.5,
             Self::Replaced | Self::Swapped => 0.5,
             Self::Guessed(_) => 1.0,
-            Self::OutOfPlace | Self::Miscounted | Self::NewlyWrong => -1.0,
-            Self::Unbalanced => -4.0,
+            Self::OutOfPlace | Self::Miscounted => -1.0,
+
             Self::GuessedUnseen(_, length) => return Self::UnseenLength(length).prior(),
             Self::UnseenLength(2) => -3.0,
             Self::UnseenLength(3) => -1.0,
             Self::UnseenLength(_) => -0.4,
         };
-        (weight, knob("RATE", 0.2))
+        (weight, 0.2)
     }
 }
 
@@ -89,16 +87,17 @@ impl Clue {
 pub struct Clues(SmallVec<[Clue; 6]>);
 
 impl Clues {
+    pub fn add(&mut self, clue: Clue) {
+        self.0.push(clue);
+    }
+
     pub fn add_if(&mut self, holds: bool, clue: Clue) {
         self.0.extend(holds.then_some(clue));
     }
 
-    pub fn add_seam(&mut self, seam: &Seam) {
-        self.add_if(seam.length > 0, Clue::UnseenLength(seam.length as u8));
-        self.add_runs(seam);
-    }
-
-    pub fn add_runs(&mut self, seam: &Seam) {
+    /// Adds the seam's unseen runs, and the clue for their length.
+    pub fn add_seam(&mut self, seam: &Seam, for_length: impl Fn(u8) -> Clue) {
+        self.add_if(seam.length > 0, for_length(seam.length as u8));
         self.0.extend(seam.unseen.iter().copied().map(Clue::Unseen));
     }
 }
@@ -109,22 +108,9 @@ pub struct Odds {
 }
 
 impl Odds {
-    pub fn clone_if(&self, wanted: bool) -> Self {
-        if wanted { self.clone() } else { Self::default() }
-    }
-
     pub fn chance(&self, clues: &Clues) -> f32 {
-        logistic(self.total(&clues.0))
-    }
-
-    /// The chance without and with one more clue.
-    pub fn chances(&self, clues: &Clues, further: Clue) -> [f32; 2] {
-        let total = self.total(&clues.0);
-        [total, total + self.total(&[further])].map(logistic)
-    }
-
-    fn total(&self, clues: &[Clue]) -> f32 {
-        clues.iter().map(|clue| clue.prior().0 + self.learned.get(clue).unwrap_or(&0.0)).sum()
+        let log_odds: f32 = clues.0.iter().map(|clue| clue.prior().0 + self.learned.get(clue).unwrap_or(&0.0)).sum();
+        1.0 / (1.0 + (-log_odds).exp())
     }
 
     pub fn update(&mut self, clues: &Clues, accepted: bool) {
@@ -139,8 +125,4 @@ impl Odds {
             *self.learned.entry(clue).or_default() += clue.prior().1 * step;
         }
     }
-}
-
-fn logistic(log_odds: f32) -> f32 {
-    1.0 / (1.0 + (-log_odds).exp())
 }

@@ -2,39 +2,40 @@
 
 use super::suspects::Suspects;
 use crate::Result;
-use crate::learner::lazy::knob;
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId};
+
+/// The stretch of accepted samples that ends an audit: so many, and so many for each rule and each earlier repair.
+const SAMPLES: usize = 25;
+const SAMPLES_PER_RULE: usize = 3;
+const SAMPLES_PER_REPAIR: usize = 25;
+const MOST_REPAIRS_COUNTED: usize = 20;
+/// How many smaller sentences in a row may be accepted before a fault counts as shrunk.
+const PATIENCE: usize = 12;
 
 impl Session<'_> {
     /// Checks every rejection so far, and then a stretch of samples that grows with the grammar and its record.
     pub fn audit(&mut self) -> Result<()> {
-        if !self.may_repair() {
+        if self.repairs_left() == 0 {
             return Ok(());
         }
-        let mut derived: Vec<_> = self
-            .answers
-            .rejected
-            .iter()
-            .filter(|judged| self.derives(&judged.word))
-            .map(|judged| judged.word.clone())
-            .collect();
         self.judge.begin("audit");
-        derived.sort_by_key(Vec::len);
-        for word in derived.iter().take(5) {
-            let model = self.model.clone();
-            let derivation = model.derivation(word).unwrap_or_default();
+        let model = self.model.clone();
+        let mut derived: Vec<_> =
+            self.answers.rejected.iter().map(|judged| &judged.word).filter(|word| self.derives(word)).collect();
+        derived.sort_by_key(|word| word.len());
+        // One repair often removes many of them.
+        let derivations: Vec<_> = derived.into_iter().take(5).filter_map(|word| model.derivation(word)).collect();
+        for derivation in derivations {
             self.report(&model, derivation)?;
         }
-        if self.faults.is_empty() {
-            let samples = knob("AUDIT0", 25.0) as usize
-                + knob("AUDIT1", 3.0) as usize * self.model.rules.list.len()
-                + knob("AUDIT2", 25.0) as usize * self.repairs.min(20);
-            let batch = 20 + self.model.rules.list.len() / 4;
-            for _ in 0..samples.div_ceil(batch) {
-                if self.faults.is_empty() {
-                    self.sample(batch)?;
-                }
+        let rules = model.rules.list.len();
+        let samples =
+            SAMPLES + SAMPLES_PER_RULE * rules + SAMPLES_PER_REPAIR * self.history.repairs.min(MOST_REPAIRS_COUNTED);
+        let batch = 20 + rules / 4;
+        for _ in 0..samples.div_ceil(batch) {
+            if self.faults.is_empty() {
+                self.sample(batch)?;
             }
         }
         Ok(())
@@ -43,23 +44,23 @@ impl Session<'_> {
     /// A sample or two, so that a fault is found before much is built on it.
     pub fn spot_check(&mut self) -> Result<()> {
         self.judge.begin("audit");
-        self.sample(knob("SPOT", 1.0) as usize + self.model.rules.list.len() / 25)
+        self.sample(1 + self.model.rules.list.len() / 25)
     }
 
-    /// Draws a sentence through each rule in turn.
+    /// Draws sentences through each rule in turn, and asks about the most doubtful.
     fn sample(&mut self, count: usize) -> Result<()> {
         let (model, mut rng) = (self.model.clone(), self.rng.fork());
         let mut rules: Vec<RuleId> = model.all().map(|(id, _)| id).collect();
         rng.shuffle(&mut rules);
         let mut pool = Vec::new();
-        for &id in rules.iter().cycle().take(knob("APOOL", 4.0) as usize * count + 10) {
-            let (mut inner, mut path) = (Vec::new(), Vec::new());
+        for &id in rules.iter().cycle().take(4 * count + 10) {
+            let mut path = Vec::new();
             let choices = 2 << rng.u32(..5);
-            model.grow_rule(id, &mut Fill::Random(&mut rng, choices), &mut inner);
+            let inner = model.applied(id, &mut Fill::Random(&mut rng, choices));
             model.climb(model.rule(id).head, &mut path, rng.usize(..8), &mut rng);
             pool.push(model.embed(inner, &path, &mut Fill::Random(&mut rng, choices / 4 + 1)));
         }
-        let mut suspects = Suspects::new(&model, &self.neighbours, pool, self.longest_sample);
+        let mut suspects = Suspects::new(self, &model, pool);
         let samples = std::iter::from_fn(|| {
             suspects
                 .next(|suspect| self.answers.get(&suspect.word).is_none() && !self.answers.has_scoped(&suspect.word))
@@ -73,7 +74,7 @@ impl Session<'_> {
     }
 
     fn report(&mut self, model: &Model, derivation: Derivation) -> Result<()> {
-        let culprit = self.shrink(model, derivation, knob("ASHRINK", 12.0) as usize)?;
+        let culprit = self.shrink(model, derivation, PATIENCE)?;
         if !self.blames_scope(model, &culprit)? {
             self.faults.push(model.spell(&culprit));
         }

@@ -3,27 +3,25 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::grammar::Context;
-use crate::learner::lazy::knowledge::{Clue, Clues};
-use crate::learner::lazy::working::{Chart, Model, Nt, Sym, literal};
+use crate::learner::lazy::knowledge::{Clue, Clues, Seam};
+use crate::learner::lazy::working::{Chart, Model, Nt, Reading, Sym, literal};
 use crate::learner::lazy::{Engine, Token};
+use crate::symbol::Interner;
 
 /// Up to this length a word is cut everywhere. A longer one is cut near the focus and at a sample of other places.
 pub const SHORT: usize = 40;
-/// Up to this length, cuts that look hopeless are on offer too.
-const TINY: usize = 12;
 
 #[derive(Clone, Copy)]
 enum Edit {
     /// The span gives way to one of the fillers.
     Fill(usize),
-    /// The span moves to the context of a nonterminal.
+    /// The span moves to the shortest context of a nonterminal.
     Lift(Nt),
 }
 
-#[derive(Clone)]
 pub struct Cut {
     span: Range<usize>,
     edit: Edit,
@@ -32,203 +30,185 @@ pub struct Cut {
     pub clues: Clues,
 }
 
+/// A word that the grammar does not derive, and what is needed to cut it.
 pub struct Cuts<'a> {
+    model: &'a Model,
     word: &'a [Token],
-    /// Where the word leaves the grammar.
-    failure: usize,
-    fillers: Vec<Vec<Token>>,
-    contexts: Vec<Context<Token>>,
-    pub all: Vec<Cut>,
+    reading: Reading,
+    /// The part of the word that is cut everywhere.
+    window: Range<usize>,
+    focus: usize,
+    /// The empty word, the nonterminals' shortest words, and the window's tokens.
+    fillers: Interner<Vec<Token>>,
+    /// By filler, the nonterminals whose shortest word it is.
+    owners: Vec<Vec<Nt>>,
+    /// By nonterminal, its shortest word and context.
+    shortest: Vec<(usize, Context<Token>)>,
+    /// The spans that an owner of a filler derives.
+    collapses: HashSet<(Range<usize>, usize)>,
+    /// The running sum of the tokens' [weights](crate::learner::lazy::knowledge::Counts::weight).
+    weights: Vec<u64>,
 }
 
 impl<'a> Cuts<'a> {
     /// `wander` moves the focus from where the word leaves the grammar to a random place after it.
-    pub fn new(engine: &Engine, model: &Model, word: &'a [Token], wander: bool, rng: &mut Rng) -> Self {
+    pub fn new(engine: &Engine, model: &'a Model, word: &'a [Token], wander: Option<&mut Rng>) -> Self {
         let reading = model.read(word);
-        let failure = reading.viable;
-        let useful: Vec<Nt> =
-            model.rules.nonterminals().filter(|&nt| model.is_useful(nt) || nt == model.start()).collect();
-        let mut cuts = Self {
-            word,
-            failure,
-            fillers: vec![Vec::new()],
-            contexts: model.rules.nonterminals().map(|nt| model.context(nt)).collect(),
-            all: Vec::new(),
-        };
-        // Which nonterminals each filler is the shortest word of.
-        let mut owners: Vec<Vec<Nt>> = vec![Vec::new()];
-        let mut filler_of = vec![0; model.nonterminal_count()];
-        for &nt in useful.iter().filter(|&&nt| model.is_useful(nt)) {
-            let shortest = model.shortest(&[Sym::Nt(nt)]);
-            filler_of[nt.index()] = cuts.filler(shortest);
-            owners.resize(cuts.fillers.len(), Vec::new());
-            owners[filler_of[nt.index()]].push(nt);
-        }
-        let focus = if wander { rng.usize(failure..=word.len()) } else { failure };
+        let focus = wander.map_or(reading.viable, |rng| rng.usize(reading.viable..=word.len()));
         let window = match word.len() {
             0..=SHORT => 0..word.len(),
             length => focus.saturating_sub(SHORT / 2)..length.min(focus + SHORT),
         };
+        let mut fillers = Interner::default();
+        fillers.intern(&Vec::new());
+        let shortest_of = |nt| if model.is_useful(nt) { model.shortest(&[Sym::Nt(nt)]) } else { Vec::new() };
+        let shortest: Vec<_> = model
+            .rules
+            .nonterminals()
+            .map(|nt| (fillers.intern(&shortest_of(nt)) as usize, model.context(nt)))
+            .collect();
         for &token in &word[window.clone()] {
-            cuts.filler(vec![token]);
+            fillers.intern(&vec![token]);
         }
-        owners.resize(cuts.fillers.len(), Vec::new());
-
-        let mut collapses: HashMap<(usize, usize), Vec<usize>> = HashMap::new();
-        let form = literal(&word[window.clone()]);
-        for (start, end, nt) in Chart::new(model, &form).spans() {
-            collapses.entry((window.start + start, window.start + end)).or_default().push(filler_of[nt.index()]);
-        }
-        let groups = engine.brackets.groups(word.iter().copied().map(Some));
+        let mut owners = vec![Vec::new(); fillers.values().len()];
+        model
+            .rules
+            .nonterminals()
+            .filter(|&nt| model.is_useful(nt))
+            .for_each(|nt| owners[shortest[nt.index()].0].push(nt));
+        let collapse =
+            |(start, end, nt): (usize, usize, Nt)| (window.start + start..window.start + end, shortest[nt.index()].0);
+        let collapses = Chart::new(model, &literal(&word[window.clone()])).spans().map(collapse).collect();
         let mut weights = vec![0];
         word.iter().for_each(|&token| weights.push(weights[weights.len() - 1] + engine.counts.weight(&[token])));
-        let (neighbours, counts, habits, tiny) = (&engine.neighbours, &engine.counts, &engine.habits, false);
-        let smooth = word.len() <= crate::learner::lazy::knob("SMOOTH", 40.0) as usize;
-        let met = |left: Option<&Token>, right: Option<&Token>| {
-            if smooth { habits.may_meet(left, right) } else { habits.met(left, right) }
-        };
-        let before = |gap: usize| gap.checked_sub(1).map(|at| &word[at]);
+        Self { model, word, reading, window, focus, fillers, owners, shortest, collapses, weights }
+    }
 
-        let gaps = gaps(&groups, window, focus, rng);
+    /// The cuts that keep brackets whole, and join only tokens that the examples suggest can meet.
+    pub fn all(&self, engine: &Engine, rng: &mut Rng) -> Vec<Cut> {
+        let groups = engine.brackets.groups(self.word.iter().copied().map(Some));
+        let gaps = gaps(&groups, self.window.clone(), self.focus, rng);
+        let mut cuts = Vec::new();
         for (index, &start) in gaps.iter().enumerate() {
-            let expected = |nt: Nt| reading.expects(start, nt);
-            let fitting = |index: usize| index == 0 || met(before(start), cuts.fillers[index].first());
-            let fillers: Vec<usize> = (0..cuts.fillers.len()).filter(|&filler| fitting(filler)).collect();
-            let opens = |nt: Nt| met(cuts.contexts[nt.index()].left.last(), word.get(start));
-            let hosts: Vec<Nt> = useful
-                .iter()
-                .copied()
-                .filter(|&nt| (nt == model.start() || start > failure || expected(nt)) && opens(nt))
-                .collect();
-            for &end in gaps[index + 1..].iter().filter(|&&end| tiny || groups[end] == groups[start]) {
-                let (span, inside) = (&word[start..end], weights[end] - weights[start]);
-                let mut offer = |edit, length, kind, out_of_place: bool, weight, seams: &[[&[Token]; 3]]| {
-                    let mut clues = Clues::default();
-                    clues.add_if(true, kind);
-                    clues.add_if(out_of_place, Clue::OutOfPlace);
-                    clues.add_if(groups[end] != groups[start], Clue::Unbalanced);
-                    clues.add_if(!counts.obeyed(weight), Clue::Miscounted);
-                    clues.add_seam(
-                        &seams
-                            .iter()
-                            .map(|[l, m, r]| neighbours.seam(l, m, r))
-                            .reduce(|a, b| a.worse(b))
-                            .unwrap_or_default(),
-                    );
-                    cuts.all.push(Cut { span: start..end, edit, length, clues });
-                };
-                let collapses = collapses.get(&(start, end));
-                for &index in fillers.iter().filter(|&&filler| match (&cuts.fillers[filler][..], span) {
-                    (&[common], &[token]) => {
-                        smooth
-                            && crate::learner::lazy::knob("CANON", 1.0) > 0.0
-                            && habits.rank(common) < habits.rank(token)
-                    }
-                    (filler, _) => filler.len() < span.len(),
-                }) {
-                    let filler = &cuts.fillers[index][..];
-                    let collapse = collapses.is_some_and(|fillers| fillers.contains(&index));
-                    let in_place = owners[index].iter().any(|&nt| expected(nt));
-                    let joins = met(filler.last().or(before(start)), word.get(end));
-                    let kind = match filler {
-                        _ if collapse && joins => Clue::Collapsed,
-                        [] if joins || tiny => Clue::Deleted,
-                        [] => continue,
-                        _ if !joins => continue,
-                        [_] if span.len() == 1 => Clue::Swapped,
-                        _ if in_place || start > failure && !owners[index].is_empty() => Clue::Replaced,
-                        [token] if span.len() <= SHORT && span.contains(token) => Clue::Replaced,
-                        _ => continue,
-                    };
-                    let out_of_place = kind != Clue::Deleted && !in_place;
-                    let weight = weights[word.len()] - inside + counts.weight(filler);
-                    let length = word.len() - span.len() + filler.len();
-                    offer(
-                        Edit::Fill(index),
-                        length,
-                        kind,
-                        out_of_place,
-                        weight,
-                        &[[&word[..start], filler, &word[end..]]],
-                    );
-                }
+            let follows = |&filler: &usize| {
+                filler == 0 || self.meets(engine, self.word[..start].last(), self.filler(filler).first())
+            };
+            let fillers: Vec<_> = (0..self.owners.len()).filter(follows).collect();
+            let is_host = |&nt: &Nt| {
+                let may_start = start > self.reading.viable || self.reading.expects(start, nt);
+                (nt == self.model.start() || may_start && self.model.is_useful(nt))
+                    && self.meets(engine, self.shortest[nt.index()].1.left.last(), self.word.get(start))
+            };
+            let hosts: Vec<_> = self.model.rules.nonterminals().filter(is_host).collect();
+            for &end in gaps[index + 1..].iter().filter(|&&end| groups[end] == groups[start]) {
+                cuts.extend(fillers.iter().filter_map(|&filler| self.fill(engine, start..end, filler)));
                 // Only what holds the failure, or comes after it, can be new.
-                for &nt in hosts.iter().filter(|_| end > failure || end == word.len() || tiny) {
-                    let Context { left, right } = &cuts.contexts[nt.index()];
-                    let length = left.len() + span.len() + right.len();
-                    if length < word.len() && (met(span.last(), right.first()) || tiny && nt == model.start()) {
-                        let filler = &cuts.fillers[filler_of[nt.index()]];
-                        let in_place = expected(nt) && met(filler.last().or(before(start)), word.get(end));
-                        let weight = counts.weight(left) + inside + counts.weight(right);
-                        let padded;
-                        let seams: &[[&[Token]; 3]] = match span.len() {
-                            0..3 => &[[left, span, right]],
-                            _ => {
-                                padded = [[&left[..], &[], span], [span, &[], &right[..]]];
-                                &padded
-                            }
-                        };
-                        offer(Edit::Lift(nt), length, Clue::Lifted, !in_place, weight, seams);
-                    }
+                if end > self.reading.viable || end == self.word.len() {
+                    cuts.extend(hosts.iter().filter_map(|&nt| self.lift(engine, start..end, nt)));
                 }
             }
         }
         cuts
     }
 
-    fn filler(&mut self, word: Vec<Token>) -> usize {
-        self.fillers.iter().position(|filler| *filler == word).unwrap_or_else(|| {
-            self.fillers.push(word);
-            self.fillers.len() - 1
-        })
+    fn filler(&self, index: usize) -> &[Token] {
+        &self.fillers.values()[index]
+    }
+
+    fn meets(&self, engine: &Engine, left: Option<&Token>, right: Option<&Token>) -> bool {
+        if self.word.len() <= SHORT { engine.habits.may_meet(left, right) } else { engine.habits.met(left, right) }
+    }
+
+    /// Whether the filler, in the place of the span, can meet what follows.
+    fn joins(&self, engine: &Engine, span: &Range<usize>, filler: &[Token]) -> bool {
+        self.meets(engine, filler.last().or(self.word[..span.start].last()), self.word.get(span.end))
+    }
+
+    fn fill(&self, engine: &Engine, span: Range<usize>, index: usize) -> Option<Cut> {
+        let (old, filler) = (&self.word[span.clone()], self.filler(index));
+        let is_simpler = match (filler, old) {
+            (&[common], &[token]) => self.word.len() <= SHORT && engine.habits.rank(common) < engine.habits.rank(token),
+            _ => filler.len() < old.len(),
+        };
+        if !is_simpler || !self.joins(engine, &span, filler) {
+            return None;
+        }
+        let in_place = self.owners[index].iter().any(|&nt| self.reading.expects(span.start, nt));
+        let kind = match filler {
+            _ if self.collapses.contains(&(span.clone(), index)) => Clue::Collapsed,
+            [] => Clue::Deleted,
+            [_] if old.len() == 1 => Clue::Swapped,
+            _ if in_place || span.start > self.reading.viable && !self.owners[index].is_empty() => Clue::Replaced,
+            [token] if old.len() <= SHORT && old.contains(token) => Clue::Replaced,
+            _ => return None,
+        };
+        let weight = self.weights[self.word.len()] - self.weights[span.end]
+            + self.weights[span.start]
+            + engine.counts.weight(filler);
+        let seam = engine.neighbours.seam(&self.word[..span.start], filler, &self.word[span.end..]);
+        let clues = clues(engine, kind, in_place || kind == Clue::Deleted, weight, &seam);
+        Some(Cut { length: self.word.len() - old.len() + filler.len(), span, edit: Edit::Fill(index), clues })
+    }
+
+    fn lift(&self, engine: &Engine, span: Range<usize>, nt: Nt) -> Option<Cut> {
+        let (lifted, (filler, Context { left, right })) = (&self.word[span.clone()], &self.shortest[nt.index()]);
+        let length = left.len() + lifted.len() + right.len();
+        if length >= self.word.len() || !self.meets(engine, lifted.last(), right.first()) {
+            return None;
+        }
+        let in_place = self.reading.expects(span.start, nt) && self.joins(engine, &span, self.filler(*filler));
+        let weight = engine.counts.weight(left) + self.weights[span.end] - self.weights[span.start]
+            + engine.counts.weight(right);
+        let seam = match lifted.len() {
+            0..3 => engine.neighbours.seam(left, lifted, right),
+            _ => engine.neighbours.seam(left, &[], lifted).worse(engine.neighbours.seam(lifted, &[], right)),
+        };
+        Some(Cut { span, edit: Edit::Lift(nt), length, clues: clues(engine, Clue::Lifted, in_place, weight, &seam) })
     }
 
     pub fn apply(&self, cut: &Cut) -> Vec<Token> {
         match cut.edit {
             Edit::Fill(filler) => {
-                [&self.word[..cut.span.start], &self.fillers[filler], &self.word[cut.span.end..]].concat()
+                [&self.word[..cut.span.start], self.filler(filler), &self.word[cut.span.end..]].concat()
             }
-            Edit::Lift(nt) => self.contexts[nt.index()].wrap(&self.word[cut.span.clone()]),
+            Edit::Lift(nt) => self.shortest[nt.index()].1.wrap(&self.word[cut.span.clone()]),
         }
     }
 
-    /// Whether the cut itself is why its result leaves the grammar at `failure`.
-    pub fn causes(&self, cut: &Cut, failure: usize) -> bool {
-        let Range { start, end } = cut.span;
-        if crate::learner::lazy::knob("SAME", 1.0) > 0.0 && self.word.len() <= SHORT && self.failure > 0 {
-            let moved = match cut.edit {
-                Edit::Fill(_) if self.failure < start => Some(self.failure),
-                Edit::Fill(filler) => {
-                    (self.failure >= end).then(|| self.failure - end + start + self.fillers[filler].len())
-                }
-                Edit::Lift(nt) => (start..=end)
-                    .contains(&self.failure)
-                    .then(|| self.failure - start + self.contexts[nt.index()].left.len()),
-            };
-            if moved != Some(failure)
-                || matches!(cut.edit, Edit::Lift(_)) && self.failure == end && end < self.word.len()
-            {
-                return true;
-            }
-        }
+    /// Whether a result that leaves the grammar at `failure` does so for a reason that the word had too. A short word
+    /// must keep its first reason, and a long one may come to a later one.
+    pub fn is_faithful(&self, cut: &Cut, failure: usize) -> bool {
+        let (Range { start, end }, old) = (cut.span.clone(), self.reading.viable);
+        let may_move_on = self.word.len() > SHORT || old == 0;
         match cut.edit {
-            Edit::Fill(_) if self.failure < start => false,
+            Edit::Fill(_) if old < start => true,
             Edit::Fill(filler) => {
-                let after = start + self.fillers[filler].len();
-                if self.failure >= end { failure + end < self.failure + after } else { failure <= after }
+                let after = start + self.filler(filler).len();
+                let is_same = old >= end && failure == old - end + after;
+                is_same || may_move_on && failure > old.saturating_sub(end) + after
             }
             Edit::Lift(nt) => {
-                let left = self.contexts[nt.index()].left.len();
-                failure + start != self.failure + left
-                    && (start <= self.failure || failure <= left || failure >= left + end - start)
+                let left = self.shortest[nt.index()].1.left.len();
+                let is_same = start <= old && failure + start == old + left;
+                is_same || may_move_on && start > old && left < failure && failure < left + end - start
             }
         }
     }
 }
 
-/// The gaps to cut at: all in the window, and a few in each bracket group around the focus.
+fn clues(engine: &Engine, kind: Clue, in_place: bool, weight: u64, seam: &Seam) -> Clues {
+    let mut clues = Clues::default();
+    clues.add(kind);
+    clues.add_if(!in_place, Clue::OutOfPlace);
+    clues.add_if(!engine.counts.obeyed(weight), Clue::Miscounted);
+    clues.add_seam(seam, Clue::UnseenLength);
+    clues
+}
+
+/// The gaps to cut at: all in the window, and a few runs in the bracket groups around the focus.
 fn gaps(groups: &[u64], window: Range<usize>, focus: usize, rng: &mut Rng) -> Vec<usize> {
     const RUN: usize = 4;
+    const MOST_GROUPS: usize = 16;
     let mut gaps: Vec<usize> = (window.start..=window.end).collect();
     if gaps.len() == groups.len() {
         return gaps;
@@ -238,15 +218,13 @@ fn gaps(groups: &[u64], window: Range<usize>, focus: usize, rng: &mut Rng) -> Ve
     let mut around: Vec<_> =
         members.values().filter(|gaps| gaps[0] <= focus && focus <= gaps[gaps.len() - 1]).collect();
     around.sort();
-    for group in around.iter().step_by(around.len().div_ceil(16).max(1)) {
+    for group in around.iter().step_by(around.len().div_ceil(MOST_GROUPS).max(1)) {
         let middle = group.partition_point(|&gap| gap < focus);
         let mut centres = vec![0, middle, group.len()];
         let mut distance = group.len() / 2;
         while distance > RUN {
-            centres.extend([
-                middle + rng.usize(distance..2 * distance),
-                middle.wrapping_sub(rng.usize(distance..2 * distance)),
-            ]);
+            centres.push(middle + rng.usize(distance..2 * distance));
+            centres.extend(middle.checked_sub(rng.usize(distance..2 * distance)));
             distance /= 3;
         }
         for centre in centres.into_iter().filter(|&centre| centre <= group.len()) {

@@ -1,11 +1,29 @@
 //! Explain: read a short word as a sentence of the grammar with something new in one place.
+//!
+//! An explanation costs what it adds to the grammar, counted in tokens.
 
 use std::ops::Range;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
-use crate::learner::lazy::working::{Body, Chart, Ends, Fill, Model, Nt, Rule, RuleId, Rules, Sym, literal, positions};
-use crate::learner::lazy::{Token, knob};
+use crate::learner::lazy::working::{Body, Chart, Ends, Fill, Model, Nt, Rule, RuleId, Sym, literal, positions};
+use crate::learner::lazy::{Engine, Token};
+
+// What a nonterminal costs in a body. Recursion is cheapest, which favours general rules.
+const REFERENCE: f32 = 0.4;
+const RECURSION: f32 = 0.15;
+// What a new nonterminal costs: for a class of tokens, an optional part, any other piece, and a new start symbol.
+const CLASS: f32 = 0.15;
+const OPTION: f32 = 0.4;
+const PIECE: f32 = 0.7;
+const ABOVE: f32 = 0.6;
+// What it costs if the filler is no phrase: it changes how a rule opens, has an operand but ends on an operator or
+// the other way round than before, or cuts through brackets.
+const NEW_OPENING: f32 = 1.2;
+const ODD_ENDING: f32 = 1.5;
+const UNBALANCED: f32 = 2.0;
+/// What is taken off for a place that many others use, times the logarithm of their number.
+const WIDELY_USED: f32 = 0.6;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
@@ -17,183 +35,203 @@ pub enum Place {
     Above,
 }
 
+impl Place {
+    /// What stands in the place so far.
+    fn occupant(&self, model: &Model) -> Body {
+        match self {
+            Self::Whole(nt) => [Sym::Nt(*nt)][..].into(),
+            Self::Piece(id, piece) => model.rule(*id).body[piece.clone()].into(),
+            Self::Above => [Sym::Nt(model.start())][..].into(),
+        }
+    }
+
+    fn host(&self, model: &Model) -> Nt {
+        match self {
+            Self::Whole(nt) => *nt,
+            Self::Piece(id, _) => model.rule(*id).head,
+            Self::Above => model.start(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Explanation {
     pub place: Place,
-    pub filler: Body,
-    /// What the place itself adds to the grammar.
-    pub overhead: f32,
-    /// The nonterminal that the filler becomes an alternative to.
-    extends: Option<Nt>,
-    /// The overhead and the cost of the new rule, if every fold of it should hold.
+    filler: Body,
+    occupant: Body,
+    /// The cost apart from the new rule's body.
+    overhead: f32,
+    /// The cost if every fold of the new rule should hold.
     pub hope: f32,
 }
 
-fn reference_cost(recursive: bool) -> f32 {
-    if recursive { knob("SELF", 0.15) } else { knob("OTHER", 0.4) }
-}
-
 impl Explanation {
-    /// The cost with the new rule as it was folded. Tokens cost most and recursion least, which favours general rules.
+    /// The cost with the new rule as it was folded.
     pub fn cost(&self, rule: &Rule) -> f32 {
-        let symbol = |sym: &Sym| sym.nt().map_or(1.0, |nt| reference_cost(nt == rule.head || Some(nt) == self.extends));
+        let symbol = |&sym: &Sym| match sym {
+            Sym::Token(_) => 1.0,
+            Sym::Nt(nt) if nt == rule.head || self.occupant[..] == [sym] => RECURSION,
+            Sym::Nt(_) => REFERENCE,
+        };
         self.overhead + rule.body.iter().map(symbol).sum::<f32>()
     }
 
-    /// The token that a filler of one token would be a peer of.
+    /// If the filler is one token and so is the shortest word in its place, those two.
     pub fn peers(&self, model: &Model) -> Option<[Token; 2]> {
-        let old = match &self.place {
-            Place::Whole(nt) if !model.is_useful(*nt) => return None,
-            Place::Whole(nt) => model.word_of(&[Sym::Nt(*nt)], &mut Fill::Solid),
-            Place::Piece(id, piece) => model.word_of(&model.rule(*id).body[piece.clone()], &mut Fill::Solid),
-            Place::Above => return None,
-        };
-        match (&old[..], &self.filler[..]) {
+        let comparable = self.place != Place::Above && model.is_productive(&self.occupant);
+        match (&comparable.then(|| model.word_of(&self.occupant, &mut Fill::Solid))?[..], &self.filler[..]) {
             (&[old], &[Sym::Token(new)]) => Some([old, new]),
             _ => None,
         }
     }
 
     /// The grammar with the filler in its place, and the new rule.
-    pub fn apply(&self, model: &Model) -> (Rules, Rule) {
+    pub fn apply(&self, model: &Model) -> (Model, Rule) {
         let mut rules = model.rules.clone();
         let head = match &self.place {
             Place::Whole(nt) => *nt,
             Place::Above => rules.wrap_start(&self.filler),
             Place::Piece(id, span) => {
-                let (host, new) = (model.rule(*id), rules.fresh((model.key(*id), span, &self.filler)));
-                rules.list[id.index()] = host.replaced(span.clone(), &[Sym::Nt(new)]);
-                rules.add(new, &host.body[span.clone()]);
+                let new = rules.fresh((model.key(*id), span, &self.filler));
+                rules.list[id.index()] = model.rule(*id).replaced(span.clone(), &[Sym::Nt(new)]);
+                rules.add(new, &self.occupant);
                 new
             }
         };
         rules.add(head, &self.filler);
-        (rules, Rule { head, body: self.filler.clone() })
+        (Model::new(rules), Rule { head, body: self.filler.clone() })
     }
 }
 
-/// All explanations of a word that fits a chart, the most hopeful first.
-pub fn explain(engine: &crate::learner::lazy::Engine, word: &[Token]) -> Vec<Explanation> {
-    let (model, brackets, habits) = (&*engine.model, &engine.brackets, &engine.habits);
-    let form = literal(word);
-    let chart = Chart::new(model, &form);
-    let groups = brackets.groups(word.iter().copied().map(Some));
-    let mut derived = vec![0; word.len() + 1];
-    chart.spans().for_each(|(start, end, _)| derived[start] |= 1 << end);
+/// A place, and the span of the word that would fill it.
+struct Reading {
+    place: Place,
+    span: Range<usize>,
+    depth: usize,
+}
 
-    let mut found = Vec::new();
-    let mut offered = HashSet::new();
-    let mut widths = hashbrown::HashMap::new();
-    let mut ends = hashbrown::HashMap::new();
-    let mut offer = |place: Place, span: Range<usize>, depth: usize| {
-        if !offered.insert((place.clone(), span.clone())) {
-            return;
-        }
-        let start = [Sym::Nt(model.start())];
-        let (own, overhead): (&[Sym], f32) = match &place {
-            Place::Whole(nt) => (&[Sym::Nt(*nt)], 0.0),
-            Place::Above => (&start, knob("ABOVE", 0.6)),
-            Place::Piece(id, piece) => {
-                let own = &model.rule(*id).body[piece.clone()];
-                let swap = span.len() == 1 && matches!(own, [Sym::Token(_)]);
-                let opens = piece.start == 0 && piece.end < model.rule(*id).body.len() && !matches!(own, [Sym::Nt(_)]);
-                let size = knob("PLEN", 0.02) * own.len() as f32 + knob("FLEN", 0.02) * span.len() as f32;
-                (
-                    own,
-                    if swap {
-                        knob("SWAP", 0.15)
-                    } else {
-                        size + if own.is_empty() { knob("GAP", 0.4) } else { knob("PIECE", 0.7) }
-                            + if opens { knob("OPENS", 1.2) } else { 0.0 }
-                    },
-                )
-            }
-        };
-        // A phrase that holds an operand should not end on an operator.
-        let filler = &word[span.clone()];
-        let dangles = filler.iter().any(|token| habits.closes(Some(token))) && !habits.closes(filler.last());
-        let overhead = overhead + if dangles && place != Place::Above { knob("DANGLE", 1.5) } else { 0.0 };
-        let old = if model.is_productive(own) {
-            ends.entry(own.to_vec()).or_insert_with(|| model.word_of(own, &mut Fill::Solid).last().copied()).as_ref()
-        } else {
-            filler.last()
-        };
-        let before = word[..span.start].last();
-        let recasts = place != Place::Above && habits.closes(old.or(before)) != habits.closes(filler.last().or(before));
-        let overhead = overhead + if recasts && !dangles { knob("RECAST", 1.5) } else { 0.0 };
-        let host = match &place {
-            Place::Whole(nt) => *nt,
-            Place::Piece(id, _) => model.rule(*id).head,
-            Place::Above => model.start(),
-        };
-        let reach = *widths.entry(host).or_insert_with(|| (1.0 + model.sites(host).len() as f32).ln());
-        let unbalanced = if groups[span.start] == groups[span.end] { 0.0 } else { knob("UNBAL", 2.0) };
-        let overhead = overhead + unbalanced + knob("SPAN", 0.01) * span.len() as f32
-            - knob("DEPTH", 0.001) * depth as f32
-            - knob("SITESW", 0.6) * reach
-            - knob("RIGHT", 0.004) * span.start as f32;
-        let extends = if let [Sym::Nt(nt)] = *own { Some(nt) } else { None };
-        let hope = overhead + cheapest_cover(&chart, &derived, own, span.clone());
-        found.push(Explanation { place, filler: form[span].into(), overhead, extends, hope });
-    };
-
-    if !model.rules.list.is_empty() {
-        offer(Place::Above, 0..word.len(), 0);
+impl Engine {
+    /// The least that it may cost to learn a word that fits a chart.
+    pub(in crate::learner::lazy) fn hope_for(&self, word: &[Token]) -> f32 {
+        self.explain(word).first().map_or(0.0, |best| best.hope)
     }
-    // The start symbol derives the word, with `nt` in the place of `span`.
-    let mut goals = vec![(model.start(), 0..word.len(), 0)];
-    let mut reached = HashSet::new();
+
+    /// All explanations of a word that fits a chart, the most hopeful first.
+    pub(super) fn explain(&self, word: &[Token]) -> Vec<Explanation> {
+        let (model, form) = (&*self.model, literal(word));
+        let chart = Chart::new(model, &form);
+        let groups = self.brackets.groups(word.iter().copied().map(Some));
+        let mut derived = vec![0; word.len() + 1];
+        chart.spans().for_each(|(start, end, _)| derived[start] |= 1 << end);
+        let (mut popularity, mut endings) = (HashMap::new(), HashMap::new());
+
+        let explanation = |Reading { place, span, depth }| {
+            let (occupant, host) = (place.occupant(model), place.host(model));
+            let ending = *endings.entry(occupant.clone()).or_insert_with(|| match model.is_productive(&occupant) {
+                true => model.word_of(&occupant, &mut Fill::Solid).last().copied(),
+                false => word.last().copied(),
+            });
+            let odd_ending = place != Place::Above && self.ends_oddly(word, span.clone(), ending);
+            let overhead = place_cost(model, &place, &occupant, span.len())
+                + if odd_ending { ODD_ENDING } else { 0.0 }
+                + if groups[span.start] == groups[span.end] { 0.0 } else { UNBALANCED }
+                - WIDELY_USED * *popularity.entry(host).or_insert_with(|| (model.sites(host).len() as f32).ln_1p())
+                // Ties go to what is short, then far to the right, then deep down.
+                + 0.01 * span.len() as f32
+                - 0.004 * span.start as f32
+                - 0.001 * depth as f32;
+            let hope = overhead + cheapest_cover(&chart, &derived, &occupant, span.clone());
+            Explanation { place, filler: form[span].into(), occupant, overhead, hope }
+        };
+        let mut explanations: Vec<_> = readings(model, &chart, word.len()).into_iter().map(explanation).collect();
+        explanations.sort_by(|a, b| a.hope.total_cmp(&b.hope));
+        explanations
+    }
+
+    fn ends_oddly(&self, word: &[Token], span: Range<usize>, old_ending: Option<Token>) -> bool {
+        let (before, filler) = (word[..span.start].last(), &word[span]);
+        let closes = |token| self.habits.closes(token);
+        let dangles = filler.iter().any(|token| closes(Some(token))) && !closes(filler.last());
+        dangles || self.habits.closes(old_ending.as_ref().or(before)) != closes(filler.last().or(before))
+    }
+}
+
+fn place_cost(model: &Model, place: &Place, occupant: &[Sym], filler_length: usize) -> f32 {
+    match (place, occupant) {
+        (Place::Whole(_), _) => 0.0,
+        (Place::Above, _) => ABOVE,
+        (_, [Sym::Token(_)]) if filler_length == 1 => CLASS,
+        (Place::Piece(id, piece), _) => {
+            let opens = piece.start == 0 && piece.end < model.rule(*id).body.len() && !matches!(occupant, [Sym::Nt(_)]);
+            let size = 0.02 * (occupant.len() + filler_length) as f32;
+            size + if occupant.is_empty() { OPTION } else { PIECE } + if opens { NEW_OPENING } else { 0.0 }
+        }
+    }
+}
+
+/// Every way in which the start symbol derives the word but for one place.
+fn readings(model: &Model, chart: &Chart<'_>, length: usize) -> Vec<Reading> {
+    let mut readings = Vec::new();
+    if !model.rules.list.is_empty() {
+        readings.push(Reading { place: Place::Above, span: 0..length, depth: 0 });
+    }
+    // The start symbol derives the word, with the nonterminal in the place of the span.
+    let mut goals = vec![(model.start(), 0..length, 0)];
+    let mut reached: HashSet<_> = [(model.start(), 0..length)].into();
+    let mut offered = HashSet::new();
     let mut next = 0;
     while let Some((nt, span, depth)) = goals.get(next).cloned() {
         next += 1;
-        offer(Place::Whole(nt), span.clone(), depth);
+        readings.push(Reading { place: Place::Whole(nt), span: span.clone(), depth });
         let within: Ends = (Ends::MAX >> (Chart::LONGEST - span.end)) & (Ends::MAX << span.start);
         for &id in model.rules_of(nt) {
             let body = &model.rule(id).body;
-            let mut suffix_starts = vec![1 << span.end; body.len() + 1];
-            for index in (0..body.len()).rev() {
-                suffix_starts[index] = chart.retreat(suffix_starts[index + 1], body[index], within);
-            }
-            let mut prefix_ends: Ends = 1 << span.start;
-            for first in 0..=body.len() {
-                for (last, &starts) in suffix_starts.iter().enumerate().skip(first) {
-                    let fillers = positions(prefix_ends)
-                        .flat_map(|start| positions(starts >> start << start).map(move |end| start..end));
-                    for filler in fillers {
-                        if let [Sym::Nt(child)] = body[first..last]
-                            && reached.insert((child, filler.clone()))
-                        {
-                            goals.push((child, filler.clone(), depth + 1));
-                        }
-                        // Replacing all that a rule derives is of use only if the filler can repeat it.
-                        let repeats = || positions(chart.advance(within, &body[first..last]) & within).next().is_some();
-                        if filler != span || (first < last && repeats()) || filler.is_empty() {
-                            offer(Place::Piece(id, first..last), filler, depth);
-                        }
-                    }
+            for (piece, filler) in holes(chart, body, &span, within) {
+                if let [Sym::Nt(child)] = body[piece.clone()]
+                    && reached.insert((child, filler.clone()))
+                {
+                    goals.push((child, filler.clone(), depth + 1));
                 }
-                prefix_ends = chart.advance(prefix_ends, body.get(first..=first).unwrap_or(&[])) & within;
-                if prefix_ends == 0 {
-                    break;
+                // Replacing all that a rule derives is of use only if the filler can repeat it.
+                let repeats = || !piece.is_empty() && chart.advance(within, &body[piece.clone()]) & within != 0;
+                if (filler != span || filler.is_empty() || repeats())
+                    && offered.insert((id, piece.clone(), filler.clone()))
+                {
+                    readings.push(Reading { place: Place::Piece(id, piece), span: filler, depth });
                 }
             }
         }
     }
-    found.sort_by(|a, b| a.hope.total_cmp(&b.hope));
-    found
+    readings
 }
 
-/// The cost of the span as a rule's body, if any nonterminal may stand for what it derives and the head for `own`.
-fn cheapest_cover(chart: &Chart<'_>, derived: &[Ends], own: &[Sym], span: Range<usize>) -> f32 {
+/// Each piece of the body, with each part of the span that is left over when the rest of the body derives the rest.
+fn holes(chart: &Chart<'_>, body: &[Sym], span: &Range<usize>, within: Ends) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut suffix_starts = vec![1 << span.end; body.len() + 1];
+    for index in (0..body.len()).rev() {
+        suffix_starts[index] = chart.retreat(suffix_starts[index + 1], body[index], within);
+    }
+    let mut holes = Vec::new();
+    let mut prefix_ends: Ends = 1 << span.start;
+    for first in 0..=body.len() {
+        for (last, &ends) in suffix_starts.iter().enumerate().skip(first) {
+            for start in positions(prefix_ends) {
+                holes.extend(positions(ends >> start << start).map(|end| (first..last, start..end)));
+            }
+        }
+        prefix_ends = chart.advance(prefix_ends, body.get(first..=first).unwrap_or(&[])) & within;
+    }
+    holes
+}
+
+/// The cost of the span as a body, if any nonterminal may stand for what it derives and the head for the occupant.
+fn cheapest_cover(chart: &Chart<'_>, derived: &[Ends], occupant: &[Sym], span: Range<usize>) -> f32 {
     let mut costs = vec![f32::MAX; span.len() + 1];
     costs[0] = 0.0;
     for start in span.clone() {
         let so_far = costs[start - span.start];
-        let steps = [
-            (1 << (start + 1), 1.0),
-            (derived[start], reference_cost(false)),
-            (chart.advance(1 << start, own), reference_cost(true)),
-        ];
+        let steps =
+            [(1 << (start + 1), 1.0), (derived[start], REFERENCE), (chart.advance(1 << start, occupant), RECURSION)];
         for (ends, cost) in steps {
             for end in positions(ends).take_while(|&end| end <= span.end) {
                 costs[end - span.start] = costs[end - span.start].min(so_far + cost);
@@ -201,11 +239,4 @@ fn cheapest_cover(chart: &Chart<'_>, derived: &[Ends], own: &[Sym], span: Range<
         }
     }
     costs[span.len()]
-}
-
-impl crate::learner::lazy::Engine {
-    /// The least that it may cost to learn a word that fits a chart.
-    pub(in crate::learner::lazy) fn hope_for(&self, word: &[Token]) -> f32 {
-        explain(self, word).first().map_or(0.0, |best| best.hope)
-    }
 }

@@ -1,5 +1,9 @@
-//! The steps of the lazy learner, one to a module. [`engine`](super::engine) puts them in order.
+//! The steps of the lazy learner, one to a module. [`schedule`](super::schedule) puts them in order.
+//!
+//! A lesson goes through [`reduce`], [`explain`] and [`widen`]. The grammar is polished by [`fold`], [`narrow`] and
+//! [`prune`], extended by [`guess`], and kept sound by [`verify`], [`audit`] and [`repair`]. The rest serve these.
 
+mod accident;
 mod audit;
 mod cuts;
 mod explain;
@@ -12,6 +16,10 @@ mod repair;
 mod scoped;
 mod shrink;
 mod suspects;
+mod trials;
 mod variations;
 mod verify;
 mod widen;
+
+pub(super) use guess::Guessing;
+pub(super) use widen::Occasion;

@@ -2,10 +2,67 @@
 //!
 //! This parts two notions that were rightly one until the place came up, such as an expression and a list of them.
 
-use std::ops::Range;
-
+use super::fold::Fold;
+use crate::Result;
+use crate::learner::lazy::Token;
 use crate::learner::lazy::knowledge::Brackets;
-use crate::learner::lazy::working::{Model, Nt, Rule, RuleId, Rules, Sym};
+use crate::learner::lazy::session::Session;
+use crate::learner::lazy::working::{Fill, Model, Nt, Rule, RuleId, Rules, Sym, literal};
+
+/// The most nonterminals that may get a narrow version at once.
+const MOST_VERSIONS: usize = 4;
+
+impl Session<'_> {
+    /// Tries a fold that let in `rejected` again, without the one rule of its nonterminal that is to blame.
+    pub fn fold_narrowly(
+        &mut self,
+        model: &Model,
+        rule: &Rule,
+        fold: &Fold,
+        rejected: &[Token],
+    ) -> Result<Option<(Model, Rule)>> {
+        let Some(gains) = self.gains(model, rule, fold)? else { return Ok(None) };
+        let (Some(host), Some((wide, _))) = (model.find(rule), fold.apply(model, rule)) else { return Ok(None) };
+        let mut suspects = wide.derivation(rejected).unwrap_or_default();
+        suspects.sort();
+        suspects.dedup();
+        let own = literal(&model.word_of(&rule.body, &mut Fill::Solid));
+        let serves = |new: &Model| {
+            new.all().all(|(_, rule)| new.is_productive(&rule.body))
+                && !new.accepts(rejected)
+                && new.derives_form(rule.head, &own)
+                && gains.iter().all(|word| new.accepts(word))
+                && self.lessons.iter().all(|word| new.accepts(word) || !model.accepts(word))
+        };
+        let options = suspects
+            .into_iter()
+            .filter(|&id| id != host)
+            .filter_map(|id| narrowed(model, &self.brackets, host, fold, id));
+        let options = options.map(|(rules, rule)| (Model::new(rules), rule)).filter(|(new, _)| serves(new));
+        let Some((new, narrow)) = options.min_by_key(|(new, _)| new.rules.size()) else { return Ok(None) };
+        let holds = self.answers.refute(model, &new, &narrow).is_none() && self.verify(model, &new, &narrow)?.is_none();
+        Ok(holds.then_some((new, narrow)))
+    }
+
+    /// A few accepted sentences that the fold would add, unless it adds little or fails more than once.
+    fn gains(&mut self, model: &Model, rule: &Rule, fold: &Fold) -> Result<Option<Vec<Vec<Token>>>> {
+        let context = model.context_in(rule, fold.span.clone(), &mut Fill::Least);
+        let words = model
+            .specimens(fold.nt)
+            .iter()
+            .take(40)
+            .map(|filler| context.wrap(filler))
+            .filter(|word| !model.accepts(word));
+        let (failing, mut open): (Vec<_>, Vec<_>) = words.partition(|word| self.is_written_off(word));
+        if failing.len() > 1 || failing.len() + open.len() < 2 {
+            return Ok(None);
+        }
+        self.rng.fork().shuffle(&mut open);
+        open.truncate(3);
+        self.judge.begin("narrow");
+        Ok(self.first_rejected(&open)?.is_none().then_some(open))
+    }
+}
 
 /// The children of a rule that stand outside its brackets.
 pub fn exposed(brackets: &Brackets, rule: &Rule) -> Vec<(usize, Nt)> {
@@ -13,20 +70,19 @@ pub fn exposed(brackets: &Brackets, rule: &Rule) -> Vec<(usize, Nt)> {
     rule.children().filter(|&(position, _)| groups[position] == groups[0]).collect()
 }
 
-/// The grammar in which `span` of the rule `host` holds `nt`, less all uses of `banned` outside brackets. Also returns
-/// what the host has become.
+/// The grammar in which the rule `host` is folded to a nonterminal that has no use of `banned` outside brackets. Also
+/// returns what the host has become.
 pub fn narrowed(
     model: &Model,
     brackets: &Brackets,
     host: RuleId,
-    span: Range<usize>,
-    nt: Nt,
+    fold: &Fold,
     banned: RuleId,
 ) -> Option<(Rules, Rule)> {
     let children = |head: Nt| {
         model.rules_of(head).iter().filter(|&&id| id != banned).flat_map(|&id| exposed(brackets, model.rule(id)))
     };
-    let mut below = vec![(nt, Vec::new())];
+    let mut below = vec![(fold.nt, Vec::new())];
     let mut next = 0;
     while let Some(&(head, _)) = below.get(next) {
         below[next].1 = children(head).map(|(_, child)| child).collect();
@@ -45,7 +101,7 @@ pub fn narrowed(
     {
         affected.push(*head);
     }
-    if affected.len() > crate::learner::lazy::knob("AFFECTED", 4.0) as usize {
+    if affected.len() > MOST_VERSIONS {
         return None;
     }
 
@@ -53,7 +109,7 @@ pub fn narrowed(
     let versions: Vec<Nt> =
         affected.iter().map(|wide| rules.fresh((model.rules.labels[wide.index()], model.key(banned)))).collect();
     let version = |wide: Nt| affected.iter().position(|&other| other == wide).map(|index| versions[index]);
-    let changed = model.rule(host).replaced(span, &[Sym::Nt(version(nt)?)]);
+    let changed = model.rule(host).replaced(fold.span.clone(), &[Sym::Nt(version(fold.nt)?)]);
     rules.list[host.index()] = changed.clone();
     for (&wide, &narrow) in affected.iter().zip(&versions) {
         for &id in model.rules_of(wide).iter().filter(|&&id| id != banned) {

@@ -1,9 +1,13 @@
 //! Prune: drop a rule when the others derive the lessons and all that can be sampled through it. It asks nothing.
 
 use crate::Result;
-use crate::learner::lazy::knob;
+use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::{Fill, Model, RuleId};
+use crate::learner::lazy::working::{Fill, Model, RuleId, Sym};
+
+/// How many random sentences through a rule, and how many short accepted words, the other rules must derive.
+const SAMPLES: usize = 60;
+const WITNESSES: usize = 300;
 
 impl Session<'_> {
     pub fn prune(&mut self) -> Result<()> {
@@ -29,30 +33,26 @@ impl Session<'_> {
         let mut rules = model.rules.clone();
         rules.list.remove(id.index());
         let pruned = Model::new(rules);
-        if !pruned.is_productive(&[crate::learner::lazy::working::Sym::Nt(rule.head)]) {
+        if !pruned.is_productive(&[Sym::Nt(rule.head)]) {
             return None;
         }
         let sites = model.sites(rule.head);
         let mut rng = self.rng.fork();
-        for turn in 0..2 * sites.len() + knob("PRUNE", 60.0) as usize {
+        for turn in 0..2 * sites.len() + SAMPLES {
             let mut path = sites.get(turn % sites.len().max(1)).cloned().unwrap_or_default();
-            let mut inner = Vec::new();
             let derivation = if turn < sites.len() {
-                model.grow_rule(id, &mut Fill::Solid, &mut inner);
-                model.embed(inner, &path, &mut Fill::Least)
+                model.embed(model.applied(id, &mut Fill::Solid), &path, &mut Fill::Least)
             } else {
-                model.grow_rule(id, &mut Fill::Random(&mut rng, 1 + turn as u32 % 7), &mut inner);
+                let inner = model.applied(id, &mut Fill::Random(&mut rng, 1 + turn as u32 % 7));
                 model.climb(rule.head, &mut path, turn % 3, &mut rng);
                 model.embed(inner, &path, &mut Fill::Random(&mut rng, turn as u32 % 2))
             };
             let word = model.spell(&derivation);
-            if word.len() <= 60 && !pruned.accepts(&word) {
+            if word.len() <= HANDY && !pruned.accepts(&word) {
                 return None;
             }
         }
-        let judged =
-            self.answers.accepted.iter().rev().filter(|judged| judged.word.len() <= 24 && judged.may_use(rule));
-        let mut needed = self.lessons.iter().rev().chain(judged.take(300).map(|judged| &judged.word));
+        let mut needed = self.lessons.iter().rev().chain(self.answers.accepted_with(rule, HANDY / 2).take(WITNESSES));
         needed.all(|word| pruned.accepts(word) || !model.accepts(word)).then_some(pruned)
     }
 }

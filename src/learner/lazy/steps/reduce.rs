@@ -1,20 +1,22 @@
 //! Reduce: shorten an example until it shows just one thing that the grammar lacks.
 
-use std::collections::{BinaryHeap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::VecDeque;
 
 use hashbrown::HashSet;
 
 use super::cuts::{Cuts, SHORT};
-
-use crate::learner::lazy::knowledge::{Clue, Clues, Odds};
+use crate::learner::lazy::Token;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::Model;
-use crate::learner::lazy::{Token, knob};
 use crate::oracle::Fingerprint;
 use crate::{Answer, Result};
 
+/// A cut of a short word is asked about if it has this chance. Longer words and later rounds lower the bar.
+const LEAST_CHANCE: f32 = 0.08;
 /// How many samples of cuts a long word gets before it is left as it is.
-const ROUNDS_ON_A_LONG_WORD: usize = 12;
+const LAST_ROUND: usize = 12;
+/// A word that costs more than this to explain is likely to show more than one thing, and gets a last round too.
+const DEAR: f32 = 3.0;
 
 impl Session<'_> {
     /// Reduces the last of the pending words. The long words on the way join them: they are quicker to come back to.
@@ -30,36 +32,54 @@ impl Session<'_> {
                     }
                     (word, round) = (shorter, 0);
                 }
-                None if word.len() > SHORT && round < ROUNDS_ON_A_LONG_WORD => round += 1,
-                // A word that takes many new tokens to explain is likely to show more than one thing.
-                None if round == 0 && self.hope_for(&word) > knob("HARD", 3.0) => round = knob("HARDER", 10.0) as usize,
+                None if round == LAST_ROUND => return Ok(word),
+                None if word.len() > SHORT => round += 1,
+                None if self.hope_for(&word) > DEAR => round = LAST_ROUND,
                 None => return Ok(word),
             }
         }
     }
 
-    /// A shorter word that the oracle accepts and the grammar does not derive.
+    /// A simpler word that the oracle accepts and the grammar does not derive.
     fn shorten(&mut self, word: &[Token], round: usize) -> Result<Option<Vec<Token>>> {
         self.judge.checkpoint()?;
-        let model = self.model_for(word).clone();
-        let mut rng = self.rng.fork();
-        let cuts = Cuts::new(self, &model, word, round % 2 == 1, &mut rng);
-        // The longer the word, the more a shorter one is worth.
-        let least_chance = knob("LEAST", 0.08) * (8.0 / word.len() as f32).min(1.0) / (1 + round) as f32;
-        let mut ranked = Ranked::new(&cuts, &model, &self.reduction_odds, word.len(), least_chance);
+        let (model, mut rng) = (self.model_for(word).clone(), self.rng.fork());
+        let cuts = Cuts::new(self, &model, word, (round % 2 == 1).then_some(&mut rng));
+        let least_chance = LEAST_CHANCE * (8.0 / word.len() as f32).min(1.0) / (1 + round) as f32;
+        let mut ranked = cuts.all(self, &mut rng);
+        ranked.retain(|cut| self.reduction_odds.chance(&cut.clues) >= least_chance);
+        ranked.sort_by_cached_key(|cut| {
+            let gain = ((word.len() + 1) as f32 / (cut.length + 1) as f32).ln() + 0.05;
+            Reverse((self.reduction_odds.chance(&cut.clues) * gain).to_bits())
+        });
+
+        // Only the cuts that come up are parsed, and only so many tokens in all.
+        let (mut seen, mut effort) = (HashSet::new(), 20_000 + 30 * word.len());
+        let mut candidates = ranked.iter().filter_map(|cut| {
+            let shorter = (cut.length <= effort).then(|| cuts.apply(cut))?;
+            let fingerprint = Some(Fingerprint::of(&shorter)).filter(|fingerprint| !seen.contains(fingerprint))?;
+            let failure = model.failure(&shorter);
+            effort -= failure.unwrap_or(shorter.len());
+            // Another cut may give the same word faithfully.
+            let settles = failure.is_none_or(|failure| cuts.is_faithful(cut, failure)) && seen.insert(fingerprint);
+            (settles && failure.is_some()).then_some((shorter, &cut.clues))
+        });
+        let mut ahead = VecDeque::new();
         let mut patience = 8 + word.len().min(SHORT);
-        while let Some((shorter, clues)) = ranked.pop() {
+        while let Some((shorter, clues)) = ahead.pop_front().or_else(|| candidates.next()) {
+            let chance = self.reduction_odds.chance(clues);
             let answer = match self.answers.get(&shorter) {
                 Some(answer) => answer,
                 None if patience == 0 => break,
-                None if self.reduction_odds.chance(&clues) < least_chance => continue,
+                None if chance < least_chance => continue,
                 None => {
                     patience -= 1;
-                    let ahead = knob("AHEAD0", 1.0) + knob("AHEAD", 1.0) / self.reduction_odds.chance(&clues);
-                    let answer =
-                        self.ask_before(&shorter, (0..ahead as usize).map_while(|index| ranked.peek(index)))?;
+                    // About as many as it takes for one to be accepted.
+                    let wanted = (1 + (2.0 / chance) as usize).min(self.judge.width() - 1);
+                    ahead.extend(candidates.by_ref().take(wanted.saturating_sub(ahead.len())));
+                    let answer = self.ask_before(&shorter, ahead.iter().map(|(word, _)| word.clone()))?;
                     if answer != Answer::Unknown {
-                        self.reduction_odds.update(&clues, answer == Answer::Yes);
+                        self.reduction_odds.update(clues, answer == Answer::Yes);
                     }
                     answer
                 }
@@ -69,83 +89,5 @@ impl Session<'_> {
             }
         }
         Ok(None)
-    }
-}
-
-/// The results of the cuts that the grammar does not derive, the most promising first. It parses only those on top.
-struct Ranked<'a> {
-    cuts: &'a Cuts<'a>,
-    model: &'a Model,
-    length: usize,
-    /// For each cut, its chance if the grammar fails on it where it failed before, and if somewhere new.
-    chances: Vec<[f32; 2]>,
-    least_chance: f32,
-    /// The promise as bits, the cut, and whether it is known to fail somewhere new.
-    heap: BinaryHeap<(u32, std::cmp::Reverse<usize>, bool)>,
-    seen: HashSet<Fingerprint>,
-    ready: VecDeque<(Vec<Token>, Clues)>,
-    /// The tokens left to parse.
-    effort: usize,
-}
-
-impl<'a> Ranked<'a> {
-    fn new(cuts: &'a Cuts<'a>, model: &'a Model, odds: &Odds, length: usize, least_chance: f32) -> Self {
-        let chances = cuts.all.iter().map(|cut| odds.chances(&cut.clues, Clue::NewlyWrong)).collect();
-        let (heap, seen, ready) = Default::default();
-        let mut ranked =
-            Self { cuts, model, length, chances, least_chance, heap, seen, ready, effort: 20_000 + 30 * length };
-        (0..cuts.all.len()).for_each(|index| ranked.enter(index, false));
-        ranked
-    }
-
-    fn enter(&mut self, index: usize, newly_wrong: bool) {
-        let chance = self.chances[index][usize::from(newly_wrong)];
-        let gain = ((self.length + 1) as f32 / (self.cuts.all[index].length + 1) as f32).ln() + 0.05;
-        if chance >= self.least_chance {
-            self.heap.push(((chance.powf(knob("POW", 1.0)) * gain).to_bits(), std::cmp::Reverse(index), newly_wrong));
-        }
-    }
-
-    fn prepare(&mut self) -> Option<()> {
-        loop {
-            let (_, std::cmp::Reverse(index), newly_wrong) = self.heap.pop()?;
-            let cut = &self.cuts.all[index];
-            let word = self.cuts.apply(cut);
-            if !newly_wrong {
-                if self.effort < word.len() || self.seen.contains(&Fingerprint::of(&word)) {
-                    continue;
-                }
-                let failure = self.model.failure(&word);
-                self.effort -= failure.unwrap_or(word.len());
-                if failure.is_none_or(|failure| !self.cuts.causes(cut, failure)) {
-                    self.seen.insert(Fingerprint::of(&word));
-                }
-                let Some(failure) = failure else { continue };
-                if self.cuts.causes(cut, failure) {
-                    if knob("STRICT", 1.0) == 0.0 {
-                        self.enter(index, true);
-                    }
-                    continue;
-                }
-            }
-            let mut clues = cut.clues.clone();
-            clues.add_if(newly_wrong, Clue::NewlyWrong);
-            self.ready.push_back((word, clues));
-            return Some(());
-        }
-    }
-
-    fn pop(&mut self) -> Option<(Vec<Token>, Clues)> {
-        if self.ready.is_empty() {
-            self.prepare()?;
-        }
-        self.ready.pop_front()
-    }
-
-    fn peek(&mut self, index: usize) -> Option<Vec<Token>> {
-        while self.ready.len() <= index {
-            self.prepare()?;
-        }
-        Some(self.ready[index].0.clone())
     }
 }

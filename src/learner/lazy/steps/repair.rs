@@ -2,14 +2,25 @@
 //!
 //! An example that is lost on the way is learned again, and the rejection keeps the same fault from coming back.
 
+use super::fold::Fold;
 use super::narrow::{exposed, narrowed};
-use crate::Result;
+use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::{Fill, Model, RuleId, Rules, Slot, Sym};
-use crate::learner::lazy::{Engine, Token, knob};
+use crate::learner::lazy::working::{Fill, Model, RuleId, Rules, Slot};
+use crate::learner::lazy::{Engine, Token};
+use crate::{Answer, Result};
 
-/// How many accepted words weigh each repair.
+/// The repairs of a run: so many, and one for each so many rules.
+const REPAIRS: usize = 60;
+const RULES_PER_REPAIR: usize = 4;
+/// How many sentences like the fault are asked about.
+const KIN: usize = 8;
+// The harm of a ban is counted in lost lessons. A new nonterminal does as much, and so much more is done by losing one
+// of the latest accepted words, by sparing all the fault's kin, and by the logarithm of the banned rule's age.
 const WITNESSES: usize = 300;
+const LOST_WITNESS: f32 = 0.2;
+const SPARED_KIN: f32 = 6.0;
+const AGE: f32 = 0.5;
 
 /// Forbids a rule below one slot, or everywhere.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,8 +31,8 @@ struct Ban {
 
 impl Engine {
     /// A language that no grammar fits would ask for repairs without end.
-    pub(super) fn may_repair(&self) -> bool {
-        self.repairs < knob("REPAIRS", 60.0) as usize + self.model.rules.list.len() / knob("RDIV", 4.0) as usize
+    pub(super) fn repairs_left(&self) -> usize {
+        (REPAIRS + self.model.rules.list.len() / RULES_PER_REPAIR).saturating_sub(self.history.repairs)
     }
 }
 
@@ -31,33 +42,22 @@ impl Session<'_> {
             self.answers.mark_fault(fault);
             return Ok(());
         }
-        if !self.may_repair() {
+        if self.repairs_left() == 0 {
             self.answers.excuse(fault);
             return Ok(());
         }
         self.answers.mark_fault(fault);
         let kin = self.kin(fault)?;
-        // An ambiguous sentence has a derivation to ban after each ban.
+        // An ambiguous sentence has another derivation after each ban. Only bans everywhere are sure to end that.
         for round in 0.. {
             self.judge.checkpoint()?;
             let model = self.model.clone();
             let Some(derivation) = model.derivation(fault) else { break };
             let mut bans = self.bans(&model, &derivation);
-            bans.retain(|ban| round < 4 && knob("PATHS", 1.0) > 0.0 || ban.below.is_none());
+            bans.retain(|ban| round < 4 || ban.below.is_none());
             let Some((ban, rules)) = self.mildest(&model, bans, &kin) else { break };
-            if knob("V", 0.0) > 0.0 {
-                let show = |id| {
-                    let r = model.rule(id);
-                    format!("N{} -> {}", r.head.0, super::super::engine::show_form(&r.body))
-                };
-                eprintln!(
-                    "   ban {} under {:?}",
-                    show(ban.rule),
-                    ban.below.iter().map(|s| format!("{} @{}", show(s.rule), s.position)).collect::<Vec<_>>()
-                );
-            }
             self.adopt(rules.tidy_deeply(|_| ban.below.is_some()));
-            self.repairs += usize::from(round == 0);
+            self.history.repairs += usize::from(round == 0);
         }
         Ok(())
     }
@@ -76,14 +76,20 @@ impl Session<'_> {
             let old = derivation[subtree.start];
             let others: Vec<_> = model.rules_of(model.rule(old).head).iter().filter(|&&id| id != old).collect();
             let Some(&other) = rng.choice(others) else { continue };
-            let mut variant = derivation[..subtree.start].to_vec();
-            model.grow_rule(other, &mut Fill::Solid, &mut variant);
-            variant.extend(&derivation[subtree.end..]);
-            variants.push(model.spell(&variant));
+            variants.push(
+                model.spell(
+                    &[
+                        &derivation[..subtree.start],
+                        &model.applied(other, &mut Fill::Solid),
+                        &derivation[subtree.end..],
+                    ]
+                    .concat(),
+                ),
+            );
         }
-        variants.truncate(knob("KIN", 8.0) as usize);
+        variants.truncate(KIN);
         for (index, word) in variants.iter().enumerate() {
-            if self.ask_before(word, variants[index + 1..].iter().cloned())? == crate::Answer::No {
+            if self.ask_before(word, variants[index + 1..].iter().cloned())? == Answer::No {
                 kin.push(word.clone());
             }
         }
@@ -96,17 +102,17 @@ impl Session<'_> {
         for ban in bans {
             let Some(rules) = self.banned(model, ban) else { continue };
             let narrowed = Model::new(rules);
-            let age = |id: RuleId| (1.0 + (self.born.len() - self.born.get(&model.key(id)).unwrap_or(&0)) as f32).ln();
-            let mut harm = knob("AGE", 0.5) * age(ban.rule).min(ban.below.map_or(f32::MAX, |slot| age(slot.rule)));
-            harm += knob("HOP", 1.0) * (narrowed.nonterminal_count() - model.nonterminal_count()) as f32;
+            let age = [ban.rule]
+                .into_iter()
+                .chain(ban.below.map(|slot| slot.rule))
+                .map(|id| self.history.age(model, id))
+                .min();
             let spared = kin.iter().filter(|word| narrowed.accepts(word)).count();
-            harm += knob("STILL", 6.0) * spared as f32 / kin.len() as f32;
-            let relevant = |judged: &&crate::learner::lazy::knowledge::Judged| {
-                judged.word.len() <= 48 && judged.may_use(model.rule(ban.rule))
-            };
-            let others = self.answers.accepted.iter().rev().filter(relevant).take(WITNESSES);
-            let witnesses =
-                lessons.iter().map(|word| (*word, 1.0)).chain(others.map(|judged| (&judged.word, knob("WIT", 0.2))));
+            let mut harm = (narrowed.nonterminal_count() - model.nonterminal_count()) as f32
+                + SPARED_KIN * spared as f32 / kin.len() as f32
+                + AGE * (age.unwrap_or(0) as f32).ln_1p();
+            let others = self.answers.accepted_with(model.rule(ban.rule), HANDY).take(WITNESSES);
+            let witnesses = lessons.iter().map(|&word| (word, 1.0)).chain(others.map(|word| (word, LOST_WITNESS)));
             let bound = best.as_ref().map_or(f32::MAX, |(harm, ..)| *harm);
             for (word, weight) in witnesses {
                 if harm >= bound {
@@ -147,6 +153,6 @@ impl Session<'_> {
             return Some(rules);
         };
         let nt = model.rule(slot.rule).body[slot.position as usize].nt()?;
-        narrowed(model, &self.brackets, slot.rule, slot.span(), nt, ban.rule).map(|(rules, _)| rules)
+        narrowed(model, &self.brackets, slot.rule, &Fold { span: slot.span(), nt }, ban.rule).map(|(rules, _)| rules)
     }
 }

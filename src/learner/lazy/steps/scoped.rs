@@ -5,6 +5,7 @@
 //! token's place mends it.
 
 use crate::learner::lazy::Token;
+use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId, Slot, Sym};
 use crate::{Answer, Result};
@@ -28,8 +29,7 @@ impl Session<'_> {
                 |(word, _)| (word.len(), std::cmp::Reverse(word.first().map(|&token| self.habits.rank(token)))),
             );
             let Some((stand_in, other)) = rarest else { continue };
-            let mut plain = Vec::new();
-            model.grow_rule(other, &mut Fill::Solid, &mut plain);
+            let plain = model.applied(other, &mut Fill::Solid);
             let is_leaf = rule.body.len() == 1 && !self.habits.is_common(token) && !self.answers.has_scoped(&[token]);
             if !is_leaf || self.examined.get(&token).is_some_and(|&times| times >= CHANCES) {
                 continue;
@@ -39,7 +39,7 @@ impl Session<'_> {
                 *self.examined.entry(token).or_default() += 1;
                 if self.is_scoped(model, rejected, node, &plain, &wrappers)? {
                     self.answers.add_scoped(token, stand_in);
-                    self.failed.retain(|_, (witness, _)| !witness.contains(&token));
+                    self.history.failed.retain(|_, failure| !failure.witness.contains(&token));
                     return Ok(true);
                 }
             }
@@ -58,18 +58,14 @@ impl Session<'_> {
         wrappers: &[Vec<Slot>],
     ) -> Result<bool> {
         let id = rejected[node];
-        let mut uses = self
-            .answers
-            .accepted
-            .iter()
-            .filter(|judged| judged.word.len() <= 30 && judged.may_use(model.rule(id)))
-            .take(8);
-        let find = |word: &[Token]| {
-            model
-                .derivation(word)
-                .and_then(|derivation| Some((derivation.iter().position(|&other| other == id)?, derivation)))
+        let mut derive = model.deriver();
+        let find = |word: &Vec<Token>| {
+            derive(word).and_then(|derivation| Some((derivation.iter().position(|&other| other == id)?, derivation)))
         };
-        let Some((good_node, accepted)) = uses.find_map(|judged| find(&judged.word)) else { return Ok(false) };
+        let Some((good_node, accepted)) = self.answers.accepted_with(model.rule(id), HANDY).take(8).find_map(find)
+        else {
+            return Ok(false);
+        };
         let leaf = &rejected[model.subtree(rejected, node)];
         for wrapper in wrappers {
             let with = |whole: &[RuleId], node: usize, inner: &[RuleId]| {

@@ -1,6 +1,5 @@
 //! Shrink: cut the derivation of a rejected sentence down to the rules that make it wrong.
 
-use crate::learner::lazy::knob;
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId};
 use crate::{Answer, Result};
@@ -27,10 +26,8 @@ impl Session<'_> {
                 if self.answers.get(word).is_none() && accepted.iter().any(is_part) && length > 12 {
                     continue;
                 }
-                if self.ask_before(
-                    word,
-                    options[index + 1..].iter().take(knob("SAHEAD", 3.0) as usize).map(|(word, _)| word.clone()),
-                )? == Answer::No
+                if self.ask_before(word, options[index + 1..].iter().take(patience).map(|(word, _)| word.clone()))?
+                    == Answer::No
                 {
                     derivation = option.clone();
                     continue 'smaller;

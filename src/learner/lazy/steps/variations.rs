@@ -3,30 +3,35 @@
 use std::ops::Range;
 
 use crate::grammar::Context;
-use crate::learner::lazy::knowledge::{Clue, Clues, Guess};
+use crate::learner::lazy::engine::HANDY;
+use crate::learner::lazy::knowledge::{Clue, Clues, Guess, Odds};
 use crate::learner::lazy::working::{Chart, Fill, Model, Nt, Rule, Sym, literal};
-use crate::learner::lazy::{Engine, Token, knob};
+use crate::learner::lazy::{Engine, Token};
 
 /// The longest piece of a rule that is dropped or repeated.
 const LONGEST_PIECE: usize = 4;
-const LONGEST_WORD: usize = 48;
 /// A nonterminal that stands for this many single tokens may stand for others.
 const SMALLEST_CLASS: usize = 4;
 
 pub struct Variation {
     pub word: Vec<Token>,
     pub clues: Clues,
+    /// Whether a name in the place of a new token would show that the parser took that token for one.
+    pub may_be_accident: bool,
 }
 
 struct Variations<'a> {
     engine: &'a Engine,
     model: &'a Model,
+    odds: &'a Odds,
     least_chance: f32,
     all: Vec<Variation>,
 }
 
-pub fn variations(engine: &Engine, model: &Model, least_chance: f32) -> Vec<Variation> {
-    let mut variations = Variations { engine, model, least_chance, all: Vec::new() };
+/// Those with at least this chance.
+pub fn variations(engine: &Engine, odds: &Odds, least_chance: f32) -> Vec<Variation> {
+    let model = &*engine.model;
+    let mut variations = Variations { engine, model, odds, least_chance, all: Vec::new() };
     let tokens = distinct(model.all().flat_map(|(_, rule)| &rule.body).filter_map(|sym| sym.token()));
     let separators = distinct(model.all().filter_map(|(_, rule)| separator(model, rule)));
     let phrases = distinct(
@@ -54,17 +59,17 @@ fn distinct<V: Ord>(values: impl Iterator<Item = V>) -> Vec<V> {
 impl Variations<'_> {
     fn offer(&mut self, guess: Guess, host: Nt, context: &Context<Token>, filler: &[Token]) {
         let mut clues = Clues::default();
-        clues.add_if(true, Clue::Guessed(guess));
-        clues.add_if(true, Clue::GuessedIn(guess, self.model.rules.labels[host.index()]));
+        clues.add(Clue::Guessed(guess));
+        clues.add(Clue::GuessedIn(guess, self.model.rules.labels[host.index()]));
         // That a token has never stood in a class's place is the reason to try it.
-        if guess != Guess::Member {
+        if !matches!(guess, Guess::Member | Guess::Anything) {
             let seam = self.engine.neighbours.seam(&context.left, filler, &context.right);
-            clues.add_if(seam.length > 0, Clue::GuessedUnseen(guess, seam.length as u8));
-            clues.add_runs(&seam);
+            clues.add_seam(&seam, |length| Clue::GuessedUnseen(guess, length));
         }
-        if self.engine.guess_odds.chance(&clues) >= self.least_chance {
-            let word = context.wrap(filler);
-            self.all.extend((word.len() <= LONGEST_WORD).then_some(Variation { word, clues }));
+        if self.odds.chance(&clues) >= self.least_chance
+            && context.left.len() + filler.len() + context.right.len() <= HANDY
+        {
+            self.all.push(Variation { word: context.wrap(filler), clues, may_be_accident: guess != Guess::Anything });
         }
     }
 
@@ -103,9 +108,6 @@ impl Variations<'_> {
     }
 
     fn transplant(&mut self, rule: &Rule, phrases: &[Vec<Token>]) {
-        if knob("TRANSPLANT", 1.0) == 0.0 {
-            return;
-        }
         for span in self.pieces(rule, 0..2) {
             let guess = if span.is_empty() { Guess::Insert } else { Guess::Replace };
             let context = self.model.context_in(rule, span, &mut Fill::Least);
@@ -149,7 +151,7 @@ impl Variations<'_> {
                 .filter(|&other| other != nt && chart.derives(other, 0, form.len()))
                 .collect::<Vec<_>>()
         };
-        let words = model.specimens(nt).iter().filter(|word| (1..=LONGEST_WORD).contains(&word.len())).take(3);
+        let words = model.specimens(nt).iter().filter(|word| (1..=HANDY).contains(&word.len())).take(3);
         let context = model.context(nt);
         for lender in distinct(words.flat_map(lenders_of)) {
             let guess = if model.below(lender).contains(&nt) { Guess::FromAbove } else { Guess::FromBeside };
@@ -161,14 +163,19 @@ impl Variations<'_> {
 
     fn add_members(&mut self, nt: Nt, tokens: &[Token]) {
         let model = self.model;
-        let members = model.rules_of(nt).iter().filter(|&&id| matches!(model.rule(id).body[..], [Sym::Token(_)]));
-        if members.count() >= SMALLEST_CLASS {
-            let context = model.context(nt);
-            let habits = &self.engine.habits;
-            let closes = habits.closes(model.word_of(&[Sym::Nt(nt)], &mut Fill::Solid).last());
-            for &token in tokens.iter().filter(|token| !closes || habits.closes(Some(token))) {
-                self.offer(Guess::Member, nt, &context, &[token]);
-            }
+        let members: Vec<_> = model.specimens(nt).iter().filter(|word| word.len() == 1).flatten().collect();
+        let own = model.rules_of(nt).iter().filter(|&&id| matches!(model.rule(id).body[..], [Sym::Token(_)]));
+        if own.count() < SMALLEST_CLASS {
+            return;
+        }
+        let habits = &self.engine.habits;
+        let operands = members.iter().filter(|token| habits.closes(Some(token))).count();
+        let is_mixed = operands >= SMALLEST_CLASS && members.len() - operands >= 2 * SMALLEST_CLASS;
+        let context = model.context(nt);
+        for &token in
+            tokens.iter().filter(|token| is_mixed || 2 * operands < members.len() || habits.closes(Some(token)))
+        {
+            self.offer(if is_mixed { Guess::Anything } else { Guess::Member }, nt, &context, &[token]);
         }
     }
 }

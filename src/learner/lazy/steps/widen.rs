@@ -1,19 +1,48 @@
-//! Widen: make the grammar derive a lesson, by the cheapest explanation that holds.
+//! Widen: make the grammar derive a lesson, by the best explanation that holds.
 //!
 //! Explanations are compared after a query or two each. Only the winner is verified, and a counterexample reopens the
 //! choice, which then costs little because the answers are kept.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::explain::{Explanation, Place, explain};
+use super::explain::{Explanation, Place};
 use super::fold::Care;
+use super::trials::trials;
+use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Fill, Model, Rule, literal};
-use crate::learner::lazy::{Token, knob};
+use crate::learner::lazy::{Engine, Token};
 use crate::{Answer, Result};
 
-/// After this many refuted winners the lesson is taken as it stands.
+/// After this many refuted winners, a lesson is taken as it stands, or dropped if no example needs it.
 const ATTEMPTS: usize = 12;
+const OPTIONAL_ATTEMPTS: usize = 3;
+/// An explanation is tried if it may cost at most this much more than the cheapest so far.
+const MARGIN: f32 = 0.7;
+/// The search ends with this many proposals, or with this many that cost about what was hoped.
+const MOST_PROPOSALS: usize = 12;
+const MOST_FULFILLED: usize = 4;
+/// How many ways to split a rule are tried.
+const MOST_PIECES: usize = 30;
+/// What it costs to put two operators in one class although the examples tell them apart.
+const STRANGERS: f32 = 1.5;
+/// What it costs to derive none of what another proposal adds.
+const NARROWNESS: f32 = 1.5;
+/// How many later examples have a say, and the worth of getting further in one without deriving it.
+const LATER_EXAMPLES: usize = 40;
+const PROGRESS: f32 = 0.3;
+/// Longer words have no say, and are not used for tests.
+const LONGEST_SOURCE: usize = 100;
+
+/// Why a lesson is being learned.
+#[derive(Clone, Copy)]
+pub struct Occasion<'a> {
+    /// The index of the example.
+    pub example: usize,
+    /// The word that was reduced to the lesson.
+    pub source: &'a [Token],
+}
 
 struct Proposal {
     model: Arc<Model>,
@@ -22,9 +51,9 @@ struct Proposal {
 }
 
 impl Session<'_> {
-    /// It may stop short if it finds a fault in the grammar.
-    pub fn widen(&mut self, lesson: &[Token]) -> Result<()> {
-        if !self.try_to_widen(lesson, ATTEMPTS, f32::MAX)? && self.faults.is_empty() {
+    /// It stops short if it finds a fault in the grammar.
+    pub fn widen(&mut self, lesson: &[Token], occasion: Occasion<'_>) -> Result<()> {
+        if !self.attempt(lesson, ATTEMPTS, f32::MAX, Some(occasion))? && self.faults.is_empty() {
             let mut rules = self.model.rules.clone();
             let start = rules.wrap_start(lesson);
             rules.add(start, &literal(lesson));
@@ -33,17 +62,26 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Says whether an explanation held, among the first few that cost no more than `dearest`.
-    pub fn try_to_widen(&mut self, lesson: &[Token], attempts: usize, dearest: f32) -> Result<bool> {
+    /// Says whether an explanation held that costs no more than `dearest`.
+    pub fn widen_if_cheap(&mut self, lesson: &[Token], dearest: f32) -> Result<bool> {
+        self.attempt(lesson, OPTIONAL_ATTEMPTS, dearest, None)
+    }
+
+    fn attempt(
+        &mut self,
+        lesson: &[Token],
+        attempts: usize,
+        dearest: f32,
+        occasion: Option<Occasion<'_>>,
+    ) -> Result<bool> {
         let old = self.model.clone();
-        let mut explanations = explain(self, lesson);
+        let mut explanations = self.explain(lesson);
         explanations.retain(|explanation| explanation.hope <= dearest);
         for _ in 0..attempts {
-            let Some(Proposal { model, rule, .. }) = self.propose(&old, &explanations, dearest)? else { break };
+            let mut proposals = self.propose(&explanations)?;
+            proposals.retain(|proposal| proposal.cost <= dearest);
+            let Some(Proposal { model, rule, .. }) = self.best(proposals, occasion) else { break };
             if self.verify(&old, &model, &rule)?.is_none() {
-                if knob("V", 0.0) > 0.0 {
-                    eprintln!("   + N{} -> {}", rule.head.0, super::super::engine::show_form(&rule.body));
-                }
                 self.adopt(model.rules.clone().tidy_deeply(|other| other.head == rule.head));
                 return Ok(true);
             }
@@ -54,117 +92,62 @@ impl Session<'_> {
         Ok(false)
     }
 
-    fn propose(&mut self, old: &Model, explanations: &[Explanation], dearest: f32) -> Result<Option<Proposal>> {
+    /// The explanations that survive a probe, each folded as far as probes allow.
+    fn propose(&mut self, explanations: &[Explanation]) -> Result<Vec<Proposal>> {
         if self.is_parallel() {
-            let mut words = Vec::new();
-            let margin = explanations.first().map_or(0.0, |best| best.hope + knob("PMARGIN", 1.0));
-            for explanation in
-                explanations.iter().take(knob("PTAKE", 6.0) as usize).filter(|explanation| explanation.hope <= margin)
-            {
-                let (rules, rule) = explanation.apply(old);
-                let model = Model::new(rules);
-                if self.answers.peek_refutation(old, &model, &rule).is_none() {
-                    words.extend(self.elsewhere(old, &model, &rule));
-                    words.extend(explanation.peers(old).map(|peers| self.swaps(peers)).unwrap_or_default());
-                    words.extend(self.likely_probes(&model, &rule).into_iter().take(2));
-                }
-            }
-            self.expected.clear();
-            self.expect(words);
+            self.expect_only(self.likely_queries(explanations));
         }
         let mut proposals: Vec<Proposal> = Vec::new();
-        let (mut pieces, mut fulfilled) = (0, 0);
-        let mut cheapest = f32::MAX;
+        let (mut pieces, mut fulfilled, mut cheapest) = (0, 0, f32::MAX);
         for explanation in explanations {
-            if fulfilled >= knob("HELD", 4.0) as usize
-                || proposals.len() >= knob("ALL", 12.0) as usize
-                || explanation.hope >= cheapest + knob("MARGIN", 0.7)
+            if fulfilled >= MOST_FULFILLED || proposals.len() >= MOST_PROPOSALS || explanation.hope >= cheapest + MARGIN
             {
                 break;
             }
-            pieces += usize::from(matches!(explanation.place, Place::Piece(..)));
-            if pieces > knob("TRIED", 30.0) as usize && matches!(explanation.place, Place::Piece(..)) {
-                continue;
+            if let Place::Piece(..) = explanation.place {
+                pieces += 1;
+                if pieces > MOST_PIECES {
+                    continue;
+                }
             }
             self.judge.checkpoint()?;
-            let (rules, rule) = explanation.apply(old);
-            let model = Arc::new(Model::new(rules));
+            let (model, rule) = explanation.apply(&self.model);
             // An explanation that costs more must allow more.
-            if explanation.hope >= cheapest
-                && proposals
-                    .iter()
-                    .any(|proposal| self.reach(old, &model, &rule, 4).iter().all(|word| proposal.model.accepts(word)))
-            {
-                continue;
-            }
-            self.judge.begin("widen");
-            let refuted = match self.answers.refutation(old, &model, &rule) {
-                Some(word) if matches!(explanation.place, Place::Whole(_)) && rule.body.len() <= 2 => {
-                    !self.blames_scope(&model, &model.derivation(&word).unwrap_or_default())?
-                }
-                refutation => refutation.is_some(),
+            let adds_nothing = || {
+                let reach = self.reach(&model, &rule, 4);
+                proposals.iter().any(|proposal| reach.iter().all(|word| proposal.model.accepts(word)))
             };
-            if refuted || !self.fits_elsewhere(old, &model, &rule)? {
+            if explanation.hope >= cheapest && adds_nothing() || !self.survives(&model, &rule)? {
                 continue;
             }
-            let (model, rule) = self.fold(model, rule, Care::Light)?;
-            let cost = explanation.cost(&rule)
-                + if self.are_strangers(explanation.peers(old))? { knob("STRANGE", 1.5) } else { 0.0 };
+            let (model, rule) = self.fold(Arc::new(model), rule, Care::Light)?;
+            let cost = explanation.cost(&rule) + if self.pairs_strangers(explanation)? { STRANGERS } else { 0.0 };
             cheapest = cheapest.min(cost);
             fulfilled += usize::from(cost < explanation.hope + 0.3);
-            proposals.extend((cost <= dearest).then_some(Proposal { model, rule, cost }));
+            proposals.push(Proposal { model, rule, cost });
         }
-        if proposals.len() > 1 {
-            let reaches: Vec<_> =
-                proposals.iter().map(|proposal| self.reach(old, &proposal.model, &proposal.rule, 8)).collect();
-            let later = self
-                .examples
-                .iter()
-                .skip(self.progress)
-                .take(knob("LATER", 40.0) as usize)
-                .filter(|word| word.len() <= 48);
-            let open: Vec<_> = later.filter_map(|word| Some((word, old.failure(word)?))).collect();
-            for proposal in &mut proposals {
-                let gain = |(word, failure): &(&Vec<Token>, usize)| {
-                    proposal
-                        .model
-                        .failure(word)
-                        .map_or(1.0, |later| if later > *failure { knob("PART", 0.3) } else { 0.0 })
-                };
-                if let Some((word, failure)) = &self.parent
-                    && proposal.model.failure(word).is_none_or(|later| later > *failure)
-                {
-                    proposal.cost -= knob("PARENT", 1.0);
-                }
-                proposal.cost -= knob("CORPUS", 1.0) * open.iter().map(gain).sum::<f32>().ln_1p();
-                let missed = |reach: &Vec<Vec<Token>>| {
-                    reach.iter().filter(|word| !proposal.model.accepts(word)).count() as f32 / reach.len().max(1) as f32
-                };
-                proposal.cost += knob("GENERAL", 1.5) * reaches.iter().map(missed).fold(0.0, f32::max);
-            }
-        }
-        if knob("P", 0.0) > 0.0 {
-            for p in &proposals {
-                eprintln!(
-                    "      ? {:.2} N{} -> {}  @ {}",
-                    p.cost,
-                    p.rule.head.0,
-                    super::super::engine::show_form(&p.rule.body),
-                    p.model
-                        .uses(p.rule.head)
-                        .first()
-                        .map_or(String::new(), |s| super::super::engine::show_form(&p.model.rule(s.rule).body))
-                );
-            }
-            eprintln!("      --");
-        }
-        Ok(proposals.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost)))
+        Ok(proposals)
+    }
+
+    /// Whether the new rule lets in no known rejection, and holds at one more site.
+    fn survives(&mut self, new: &Model, rule: &Rule) -> Result<bool> {
+        self.judge.begin("widen");
+        let rejected = match self.engine.answers.refute(&self.engine.model, new, rule) {
+            Some(_) if rule.body.len() > 1 => return Ok(false),
+            Some(known) => known,
+            None => match self.elsewhere(new, rule) {
+                Some(word) if self.ask(&word)? == Answer::No => word,
+                _ => return Ok(true),
+            },
+        };
+        self.answers.mark_telling(&rejected);
+        Ok(rule.body.len() == 1 && self.blames_scope(new, &new.derivation(&rejected).unwrap_or_default())?)
     }
 
     /// Whether the examples show two operators to be unlike, although the grammar so far cannot tell them apart.
-    fn are_strangers(&mut self, peers: Option<[Token; 2]>) -> Result<bool> {
+    fn pairs_strangers(&mut self, explanation: &Explanation) -> Result<bool> {
         self.judge.begin("widen");
-        let swaps = peers.map(|peers| self.swaps(peers)).unwrap_or_default();
+        let swaps = self.swaps(explanation);
         for word in &swaps {
             if self.ask(word)? != Answer::No {
                 return Ok(false);
@@ -172,40 +155,74 @@ impl Session<'_> {
         }
         Ok(!swaps.is_empty())
     }
+}
 
-    /// For each of two operators, a long example with the other in all its places.
-    fn swaps(&self, [one, other]: [Token; 2]) -> Vec<Vec<Token>> {
-        let swap = |(from, to): (Token, Token)| {
-            let host = self.examples.iter().rfind(|example| example.len() <= 100 && example.contains(&from))?;
-            Some(host.iter().map(|&token| if token == from { to } else { token }).collect())
-        };
-        let are_operators = !self.habits.closes(Some(&one)) && !self.habits.closes(Some(&other));
-        let swaps: Option<_> = [(one, other), (other, one)].into_iter().map(swap).collect();
-        swaps.filter(|_| are_operators).unwrap_or_default()
+impl Engine {
+    /// Weighs cost against how much each proposal derives: of what the others add, and of the examples to come.
+    fn best(&self, mut proposals: Vec<Proposal>, occasion: Option<Occasion<'_>>) -> Option<Proposal> {
+        if proposals.len() < 2 {
+            return proposals.pop();
+        }
+        let reaches: Vec<_> = proposals.iter().map(|proposal| self.reach(&proposal.model, &proposal.rule, 8)).collect();
+        let failing = |word| Some((word, self.model.failure(word)?));
+        let source =
+            occasion.map(|occasion| occasion.source).filter(|word| word.len() <= LONGEST_SOURCE).and_then(failing);
+        let later = occasion.map_or(&[][..], |occasion| &self.examples[occasion.example..]).iter().take(LATER_EXAMPLES);
+        let later: Vec<_> = later.map(Vec::as_slice).filter(|word| word.len() <= HANDY).filter_map(failing).collect();
+        for Proposal { model, cost, .. } in &mut proposals {
+            let gain = |&(word, failure): &(&[Token], usize)| {
+                model.failure(word).map_or(1.0, |now| if now > failure { PROGRESS } else { 0.0 })
+            };
+            let missed = |reach: &Vec<Vec<Token>>| {
+                reach.iter().filter(|word| !model.accepts(word)).count() as f32 / reach.len().max(1) as f32
+            };
+            *cost += NARROWNESS * reaches.iter().map(missed).fold(0.0, f32::max);
+            *cost -= later.iter().map(gain).sum::<f32>().ln_1p() + source.as_ref().map_or(0.0, gain).ceil();
+        }
+        proposals.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
 
     /// A sample of the sentences that the rule adds.
-    fn reach(&self, old: &Model, new: &Model, rule: &Rule, turns: usize) -> Vec<Vec<Token>> {
-        let tests = new.find(rule).map(|id| self.tests(new, id, turns)).unwrap_or_default();
-        tests.iter().map(|test| new.spell(test)).filter(|word| word.len() <= 40 && !old.accepts(word)).collect()
-    }
-
-    fn fits_elsewhere(&mut self, old: &Model, new: &Model, rule: &Rule) -> Result<bool> {
-        let Some(word) = self.elsewhere(old, new, rule) else { return Ok(true) };
-        let fits =
-            self.ask(&word)? != Answer::No || self.blames_scope(new, &new.derivation(&word).unwrap_or_default())?;
-        if !fits {
-            self.answers.mark_telling(&word);
-        }
-        Ok(fits)
+    fn reach(&self, new: &Model, rule: &Rule, turns: usize) -> Vec<Vec<Token>> {
+        let trials = new.find(rule).map(|id| trials(new, &self.history, id, turns, self.rng.get_seed()));
+        let words = trials.iter().flatten().map(|trial| new.spell(trial));
+        words.filter(|word| word.len() <= HANDY && !self.model.accepts(word)).collect()
     }
 
     /// The new rule at the site of its head that has refuted most.
-    fn elsewhere(&self, old: &Model, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
+    fn elsewhere(&self, new: &Model, rule: &Rule) -> Option<Vec<Token>> {
         let id = new.find(rule)?;
         let mut sites = new.sites(rule.head);
-        sites.sort_by_cached_key(|path| std::cmp::Reverse(self.blame_of(new, path.last().map(|slot| slot.rule))));
+        sites.sort_by_cached_key(|path| Reverse(self.history.blame(new, path.last().map(|slot| slot.rule))));
         let mut words = sites.iter().map(|path| new.spell(&new.embed(vec![id], path, &mut Fill::Solid)));
-        words.find(|word| self.answers.get(word) != Some(Answer::Yes) && !old.accepts(word))
+        words.find(|word| self.answers.get(word) != Some(Answer::Yes) && !self.model.accepts(word))
+    }
+
+    /// If the explanation makes peers of two operators: for each, a long example with the other in all its places.
+    fn swaps(&self, explanation: &Explanation) -> Vec<Vec<Token>> {
+        let swap = |(from, to): (Token, Token)| {
+            let host =
+                self.examples.iter().rfind(|example| example.len() <= LONGEST_SOURCE && example.contains(&from))?;
+            Some(host.iter().map(|&token| if token == from { to } else { token }).collect())
+        };
+        let operators =
+            explanation.peers(&self.model).filter(|peers| peers.iter().all(|token| !self.habits.closes(Some(token))));
+        operators
+            .and_then(|[one, other]| [(one, other), (other, one)].into_iter().map(swap).collect())
+            .unwrap_or_default()
+    }
+
+    /// What proposing the first few explanations will probably ask.
+    fn likely_queries(&self, explanations: &[Explanation]) -> Vec<Vec<Token>> {
+        let mut words = Vec::new();
+        for explanation in explanations.iter().take(8) {
+            let (model, rule) = explanation.apply(&self.model);
+            if self.answers.refutation(&self.model, &model, &rule).is_none() {
+                words.extend(self.elsewhere(&model, &rule));
+                words.extend(self.swaps(explanation));
+                words.extend(self.likely_probes(&model, &rule).into_iter().take(2));
+            }
+        }
+        words
     }
 }

@@ -46,8 +46,14 @@ impl Model {
         }
     }
 
-    /// Applies the rule and fills its children.
-    pub fn grow_rule(&self, id: RuleId, fill: &mut Fill<'_>, out: &mut Derivation) {
+    /// The rule with its children filled.
+    pub fn applied(&self, id: RuleId, fill: &mut Fill<'_>) -> Derivation {
+        let mut derivation = Vec::new();
+        self.grow_rule(id, fill, &mut derivation);
+        derivation
+    }
+
+    fn grow_rule(&self, id: RuleId, fill: &mut Fill<'_>, out: &mut Derivation) {
         out.push(id);
         let count = self.rule(id).children().count() as u32;
         for (_, child) in self.rule(id).children() {
@@ -105,6 +111,7 @@ impl Model {
         }
     }
 
+    /// The word of a derivation. One that is cut short gives the word up to the first node that is missing.
     pub fn spell(&self, derivation: &[RuleId]) -> Vec<Token> {
         let mut word = Vec::new();
         let mut rules = derivation.iter();
@@ -112,7 +119,10 @@ impl Model {
         while let Some(body) = open.last_mut() {
             match body.next() {
                 Some(&Sym::Token(token)) => word.push(token),
-                Some(Sym::Nt(_)) => open.extend(rules.next().map(|&id| self.rule(id).body.iter())),
+                Some(Sym::Nt(_)) => match rules.next() {
+                    Some(&id) => open.push(self.rule(id).body.iter()),
+                    None => break,
+                },
                 None => drop(open.pop()),
             }
         }
@@ -182,16 +192,26 @@ impl Model {
 
     /// One derivation of a sentence.
     pub fn derivation(&self, word: &[Token]) -> Option<Derivation> {
+        self.deriver()(word)
+    }
+
+    /// The same for many sentences.
+    pub fn deriver(&self) -> impl FnMut(&[Token]) -> Option<Derivation> {
         let (grammar, ids) = self.rules.to_grammar();
-        let mut derivation = Vec::new();
-        for node in grammar.parser().parse(word).ok()?.nodes() {
-            let nt = Nt(ids.iter().position(|&id| id == node.nonterminal())? as u32);
-            if node.span().is_empty() {
-                self.grow(nt, &mut Fill::Least, &mut derivation);
-            } else {
-                derivation.push(self.rules_of(nt)[node.body_index()]);
+        let mut nonterminals: Vec<_> = self.rules.nonterminals().collect();
+        nonterminals.sort_by_key(|nt| ids[nt.index()]);
+        let mut parser = grammar.parser();
+        move |word| {
+            let mut derivation = Vec::new();
+            for node in parser.parse(word).ok()?.nodes() {
+                let nt = nonterminals[node.nonterminal().index()];
+                if node.span().is_empty() {
+                    self.grow(nt, &mut Fill::Least, &mut derivation);
+                } else {
+                    derivation.push(self.rules_of(nt)[node.body_index()]);
+                }
             }
+            Some(derivation)
         }
-        Some(derivation)
     }
 }

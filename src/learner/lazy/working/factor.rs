@@ -1,27 +1,41 @@
 //! Gives a name to what several rules have in common, so that folds can use it. The language stays the same.
 
 use super::{Body, Model, Nt, Rule, Rules, Sym};
-use crate::learner::lazy::knob;
 
 impl Model {
     pub fn factored(&self) -> Model {
         let mut model = self.rules.clone().tidy();
         // Each step makes the grammar smaller or a nonterminal's uses fewer, but tidying may undo one.
         for _ in 0..self.rules.list.len() {
-            let steps: [fn(&Model, Nt) -> Option<Rules>; 5] =
-                [plain_elements, list_elements, optional_core, token_class, inseparable_pair];
-            let steps = steps
-                .iter()
-                .enumerate()
-                .filter(|(i, _)| knob("FACTOR", 31.0) as usize >> i & 1 == 1)
-                .map(|(_, step)| step);
-            let step = model.rules.nonterminals().find_map(|nt| steps.clone().find_map(|step| step(&model, nt)));
+            let steps = [plain_elements, list_elements, optional_core, operator_class, inseparable_pair];
+            let step = model.rules.nonterminals().find_map(|nt| steps.iter().find_map(|step| step(&model, nt)));
             match step {
                 Some(rules) => model = rules.tidy(),
                 None => break,
             }
         }
         model
+    }
+
+    /// The same language, in the form that people write: `A -> M end` with `M -> do B | loop B` becomes two rules.
+    pub fn spelled_out(mut self) -> Model {
+        let next = |model: &Model| model.all().find_map(|(id, rule)| Some((id, model.opener(rule)?)));
+        while let Some((id, opener)) = next(&self) {
+            let mut rules = self.rules.clone();
+            let rule = rules.list.remove(id.index());
+            rules.list.splice(id.index()..id.index(), self.bodies(opener).map(|body| rule.replaced(0..1, body)));
+            self = rules.tidy();
+        }
+        self
+    }
+
+    /// The first symbol of a short rule, if it serves only to give that rule several beginnings of some length.
+    fn opener(&self, rule: &Rule) -> Option<Nt> {
+        let first = rule.body.first()?.nt().filter(|&nt| nt != self.start() && self.uses(nt).len() == 1)?;
+        let ends_in_token = (2..=3).contains(&rule.body.len()) && rule.body.last()?.token().is_some();
+        let are_phrases =
+            self.bodies(first).all(|body| !body.is_empty()) && self.bodies(first).any(|body| body.len() > 1);
+        (ends_in_token && are_phrases).then_some(first)
     }
 
     /// If the nonterminal is an option or a list of something, the rules for that something.
@@ -84,25 +98,18 @@ fn optional_core(model: &Model, head: Nt) -> Option<Rules> {
     (core.len() > 1).then(|| model.gathered(head, &[], &[], &core))
 }
 
-/// `A -> x a y | x b y`, where `a` and `b` are tokens or stand for tokens.
-fn token_class(model: &Model, head: Nt) -> Option<Rules> {
+/// `A -> A a y | A b y`, where `a` and `b` are tokens or stand for tokens. Likewise with `A` at the end.
+fn operator_class(model: &Model, head: Nt) -> Option<Rules> {
     let is_token = |sym: Sym| sym.nt().is_none_or(|nt| model.bodies(nt).all(|body| matches!(body, [Sym::Token(_)])));
-    model
-        .bodies(head)
-        .filter(|body| {
-            body.len() > 1
-                && (knob("ANYCLASS", 0.0) > 0.0
-                    || body.starts_with(&[Sym::Nt(head)])
-                    || body.ends_with(&[Sym::Nt(head)]))
+    let recurs = |body: &&[Sym]| body.starts_with(&[Sym::Nt(head)]) || body.ends_with(&[Sym::Nt(head)]);
+    model.bodies(head).filter(recurs).find_map(|body| {
+        (0..body.len()).filter(|&at| is_token(body[at])).find_map(|at| {
+            let (before, after) = (&body[..at], &body[at + 1..]);
+            let middles = model.bodies(head).filter_map(|other| other.strip_prefix(before)?.strip_suffix(after));
+            let tokens: Vec<_> = middles.filter(|middle| matches!(**middle, [sym] if is_token(sym))).collect();
+            (tokens.len() > 1).then(|| model.gathered(head, before, after, &tokens))
         })
-        .find_map(|body| {
-            (0..body.len()).filter(|&at| is_token(body[at])).find_map(|at| {
-                let (before, after) = (&body[..at], &body[at + 1..]);
-                let middles = model.bodies(head).filter_map(|other| other.strip_prefix(before)?.strip_suffix(after));
-                let tokens: Vec<_> = middles.filter(|middle| matches!(**middle, [sym] if is_token(sym))).collect();
-                (tokens.len() > 1).then(|| model.gathered(head, before, after, &tokens))
-            })
-        })
+    })
 }
 
 /// A nonterminal that is used several times, and always beside the same nonterminal.

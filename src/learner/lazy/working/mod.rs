@@ -12,4 +12,5 @@ mod tidy;
 pub(super) use chart::{Chart, Ends, positions};
 pub(super) use derivation::{Derivation, Fill};
 pub(super) use model::{Model, RuleId, Slot};
+pub(super) use recognise::Reading;
 pub(super) use rules::{Body, Nt, Rule, Rules, Sym, literal};

@@ -123,22 +123,21 @@ impl Model {
         self.all().find_map(|(_, rule)| {
             let child = rule.unit()?;
             let only_rule = self.rules_of(rule.head).len() == 1;
-            let only_use = self.uses(child).len() == 1
-                && child != self.start()
-                && (self.rules_of(child).len() < 2 || self.core_rules(rule.head).is_none_or(|core| core.count() > 1));
+            let only_use = self.uses(child).len() == 1 && child != self.start() && !self.is_core(child, rule.head);
             (only_rule || only_use || self.below(child).contains(&rule.head)).then_some((rule.head, child))
         })
     }
 
+    /// Whether `child` is all that the option or list `head` is made of. It is then worth a nonterminal of its own.
+    fn is_core(&self, child: Nt, head: Nt) -> bool {
+        let bodies = || self.rules_of(child).iter().map(|&id| &self.rule(id).body);
+        let repeats_head = bodies().any(|body| body.starts_with(&[Sym::Nt(head)]) || body.ends_with(&[Sym::Nt(head)]));
+        bodies().len() > 1 && !repeats_head && self.core_rules(head).is_some_and(|core| core.count() == 1)
+    }
+
     fn inlinable(&self) -> Option<RuleId> {
         self.rules.nonterminals().filter(|&nt| nt != self.start()).find_map(|nt| match *self.rules_of(nt) {
-            [only]
-                if self.uses(nt).len() == 1
-                    || self.rule(only).body.len() < 2
-                    || crate::learner::lazy::knob("INLINE", 0.0) > 0.0 =>
-            {
-                Some(only)
-            }
+            [only] if self.uses(nt).len() == 1 || self.rule(only).body.len() < 2 => Some(only),
             _ => None,
         })
     }
