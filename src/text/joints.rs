@@ -55,6 +55,8 @@ struct Edges {
     wordy: [bool; 2],
     /// Whether it takes in spaces too, so that a gap is no help.
     open_ended: bool,
+    /// Whether it could pass unnoticed as a part of some free text.
+    text_like: bool,
 }
 
 /// The edges of each token of a lexicon.
@@ -72,6 +74,8 @@ impl Joints {
             .chain(lexicon.cutter.openers())
             .filter(|text| !text.starts_with(is_wordy) && text.len() > 1)
             .collect();
+        let texts = lexicon.classifier.classes().filter(|(_, class)| class.name == "text");
+        let texts: Vec<_> = texts.map(|(_, class)| class.pattern.edge(End::First)).collect();
         let edges = |piece: &Piece| {
             let pattern = lexicon.pattern(piece);
             let (mut first, last) = (pattern.edge(End::First), pattern.edge(End::Last));
@@ -104,7 +108,8 @@ impl Joints {
                 },
                 _ => {}
             }
-            Edges { first, absorbs, wordy, open_ended }
+            let text_like = !open_ended && !texts.is_empty() && texts.iter().all(|text| text.meets(&first));
+            Edges { first, absorbs, wordy, open_ended, text_like }
         };
         Self(lexicon.kinds().iter().map(|kind| edges(&kind.piece)).collect())
     }
@@ -115,6 +120,10 @@ impl Joints {
 
     fn run_together(&self, left: Token, right: Token) -> bool {
         self.edges(left).absorbs.meets(&self.edges(right).first)
+    }
+
+    pub(super) fn may_be_text(&self, token: Token) -> bool {
+        self.edges(token).text_like
     }
 
     /// Whether the token's text has a letter or digit at this end.

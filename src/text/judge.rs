@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::joints::Joints;
 use super::lexicon::{Kind, Lexicon, Piece, triples};
 use super::probe::{Mode, Probe};
+use super::shapes::body::JUNK;
 use crate::learner::lazy::{Judge, Token};
 use crate::{Answer, Limit, Result, Teacher};
 
@@ -48,18 +49,28 @@ impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
         });
         doubtful.take(4).collect()
     }
+    /// The word with junk before the first token that free text could hold and that comes in a new order.
+    fn with_junk(&self, word: &[Token]) -> Option<Vec<char>> {
+        let doubtful = |triple: [Option<Token>; 3]| {
+            triple[2].is_some_and(|next| self.joints.may_be_text(next)) && !self.lexicon.has_shown(triple)
+        };
+        let before = triples(word).position(doubtful)?;
+        let mut parts = self.lexicon.spell_apart(word);
+        parts[2 * before + 2].push_str(JUNK);
+        Some(parts.concat().chars().collect())
+    }
 }
 
 impl Judge for Speller<'_, '_, '_> {
-    /// A word that passes only because a keyword is read as a name says nothing about that keyword.
+    /// A word says nothing if it passes only because a keyword is read as a name, or tokens as free text.
     fn ask(&mut self, word: &[Token]) -> Result<Answer> {
         let Some(text) = self.spell(word) else { return Ok(Answer::No) };
         let answer = self.teacher()?.ask(&text)?;
         match answer {
             Answer::No => self.probe.answers.note_rejection(&text),
             Answer::Yes => {
-                let renamed = self.with_names(word);
-                if self.teacher()?.ask_all(&renamed)?.contains(&Answer::Yes) {
+                let misread: Vec<_> = self.with_names(word).into_iter().chain(self.with_junk(word)).collect();
+                if self.teacher()?.ask_all(&misread)?.contains(&Answer::Yes) {
                     return Ok(Answer::Unknown);
                 }
             }

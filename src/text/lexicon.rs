@@ -113,6 +113,11 @@ impl Lexicon {
         Token(self.kinds.intern(kind))
     }
 
+    /// Whether an example has these three tokens in a row.
+    pub(super) fn has_shown(&self, triple: [Option<Token>; 3]) -> bool {
+        self.verified.contains(&triple)
+    }
+
     pub(super) fn is_spaced(&self) -> bool {
         self.cutter.spacing().is_free()
     }

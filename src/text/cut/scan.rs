@@ -20,7 +20,7 @@ pub(super) struct Scanner {
     /// How often free text has turned out to end sooner than was thought.
     changes: usize,
     habits: Habits,
-    /// What has been found after each anchor that takes junk: free text, or else a region with an opener.
+    /// The free text after each anchor that takes junk and is no opener, if there is any.
     anchored: HashMap<Fingerprint, Option<RegionId>>,
 }
 
@@ -126,6 +126,9 @@ impl Scanner {
         if !self.habits.decide(anchor, case, patience, || takes_junk(cut, at, probe))? {
             return Ok(Next::Structure);
         }
+        if self.regions.iter().any(|region| !region.opener.is_empty() && cut.text[..end].ends_with(&region.opener)) {
+            return Ok(Next::Structure);
+        }
         let key = Fingerprint::of(anchor.0);
         if let Some(known) = self.anchored.get(&key) {
             return Ok(known.map_or(Next::Structure, Next::Text));
@@ -141,7 +144,7 @@ impl Scanner {
         if alike.is_none() && self.regions.len() < Self::MOST_REGIONS {
             next = match self.add(Region::discover(cut, at, None, probe)?) {
                 Some(id) if self.regions[id.0].opener.is_empty() => Next::Text(id),
-                Some(_) => Next::Discovery,
+                Some(_) => return Ok(Next::Discovery),
                 None => Next::Structure,
             };
         }

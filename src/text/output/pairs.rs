@@ -84,7 +84,7 @@ impl<'b> Instances<'b> {
                 Effect::Closes if !open.is_empty() => {
                     let mut inner = paired.split_off(open.pop().unwrap_or_default());
                     let opening = inner.remove(0);
-                    let inner = vec![Item::Nonterminal(self.builder.add(Some("within"), vec![inner]))];
+                    let inner = vec![Item::Nonterminal(self.builder.add(Some("between_tags"), vec![inner]))];
                     let names = self.names;
                     let bodies = names
                         .iter()
@@ -92,7 +92,7 @@ impl<'b> Instances<'b> {
                             [self.with_name(&opening, name), inner.clone(), self.with_name(item, name)].concat()
                         })
                         .collect();
-                    paired.push(Item::Nonterminal(self.builder.add_lexical("named", bodies)));
+                    paired.push(Item::Nonterminal(self.builder.add_lexical("tagged", bodies)));
                 }
                 effect => {
                     open.extend((effect == Effect::Opens).then_some(paired.len()));

@@ -4,7 +4,7 @@
 //! that gap. Where they do not, the gap moves into a copy of the nonterminal beside it, down to the rules in which
 //! the token is known. If it depends on both sides, one side is first split into cases.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashMap;
 
@@ -93,7 +93,7 @@ fn weave_with(care: Care, lexicon: &Lexicon, structure: &Grammar<Token>) -> Opti
     let mut room = 4 * structure.rule_count() + 16;
     while let Some((id, ends)) = weaver.unfilled.pop() {
         room = room.checked_sub(rules[id.index()].len())?;
-        let bodies = rules[id.index()].iter().flat_map(|body| weaver.rule(id, body, &ends)).collect();
+        let bodies = weaver.rules(id, &rules[id.index()], &ends);
         let whole = ends == weaver.plain_edges(id);
         let rule = &mut weaver.builder.rules[weaver.variants[&(id, ends)].index()];
         rule.bodies = bodies;
@@ -141,6 +141,29 @@ impl Weaver<'_> {
 
     fn plain_edges(&self, id: NonterminalId) -> Edges {
         self.ends[id.index()].each_ref().map(|tokens| part(&self.open, tokens))
+    }
+
+    /// The bodies of a nonterminal with these edges. Single tokens that come with the same gaps share them.
+    fn rules(&mut self, head: NonterminalId, bodies: &[Vec<Symbol>], edges: &Edges) -> Vec<Body> {
+        let mut woven = Vec::new();
+        let mut spaced = BTreeMap::<_, Vec<_>>::new();
+        for body in bodies {
+            match body[..] {
+                [Symbol::Token(token)]
+                    if edges.iter().all(|edge| edge.contains_key(&token))
+                        && edges.iter().any(|edge| edge[&token] != NO_GAP) =>
+                {
+                    let spelled = self.spellings.token(token, &mut self.builder);
+                    spaced.entry(edges.each_ref().map(|edge| edge[&token])).or_default().push(spelled);
+                }
+                _ => woven.extend(self.rule(head, body, edges)),
+            }
+        }
+        for (fillings, tokens) in spaced {
+            let [before, after] = fillings.map(|(gap, guarded)| self.spellings.gap(gap, guarded, &mut self.builder));
+            woven.push([before, self.builder.group(tokens), after].concat());
+        }
+        woven
     }
 
     /// A list that may be empty is written as its first element, or itself and one more.

@@ -3,7 +3,7 @@
 use super::body::JUNK;
 use super::{Outline, Trial};
 use crate::Result;
-use crate::text::chars::{Block, Chars, DIGITS, LOWER, MARKS, UPPER};
+use crate::text::chars::{Block, Chars, DIGITS, LOWER, MARKS, UPPER, is_wordy};
 use crate::text::pattern::Pattern;
 
 /// A word that may be this much longer than its seed is taken to have no bound.
@@ -32,7 +32,7 @@ impl Trial<'_, '_, '_> {
         let others = rest.without(LOWER).without(UPPER).without(DIGITS);
         for mark in others.ascii() {
             let (head, tail) = (mark.to_string(), &tail);
-            if mark == '_' && self.takes(&[&*head, tail].concat())? || self.takes_whole(&head, tail)? {
+            if is_wordy(mark) && self.takes(&[&*head, tail].concat())? || self.takes_whole(&head, tail)? {
                 first = first.with(mark);
             }
         }
@@ -116,7 +116,7 @@ impl Trial<'_, '_, '_> {
     fn is_inner_mark(&mut self, seed: &str, mark: char, last: &str) -> Result<bool> {
         let marks = mark.to_string().repeat(3);
         Ok(self.takes(&[seed, &marks, last].concat())?
-            && !(self.spaced && self.takes(&[seed, " ", &marks, " ", last].concat())?))
+            && !(self.spaced && !is_wordy(mark) && self.takes(&[seed, " ", &marks, " ", last].concat())?))
     }
 
     /// A word of bounded length: one set of characters if that covers the seed, and else the seed's own shape.
