@@ -35,9 +35,24 @@ impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
         }
     }
 
+    fn ask_text(&mut self, text: &[char]) -> Result<Answer> {
+        let answer = self.teacher()?.ask(text)?;
+        if answer == Answer::No {
+            self.probe.answers.note_rejection(text);
+        }
+        Ok(answer)
+    }
+
     /// The text of the tokens, unless it would be read as other tokens. Then they are no sentence, whatever it is.
     fn spell(&self, word: &[Token]) -> Option<Vec<char>> {
         self.joints.are_read_back(self.lexicon, word).then(|| self.lexicon.spell(word))
+    }
+
+    /// Texts that pass if the word passes for a wrong reason.
+    fn misreadings(&self, word: &[Token]) -> std::vec::IntoIter<Vec<char>> {
+        let mut texts = self.with_names(word);
+        texts.extend(self.with_junk(word));
+        texts.into_iter()
     }
 
     /// The word with a name in place of a keyword, for each such keyword that has a neighbour that is new to it.
@@ -65,16 +80,13 @@ impl Judge for Speller<'_, '_, '_> {
     /// A word says nothing if it passes only because a keyword is read as a name, or tokens as free text.
     fn ask(&mut self, word: &[Token]) -> Result<Answer> {
         let Some(text) = self.spell(word) else { return Ok(Answer::No) };
-        let answer = self.teacher()?.ask(&text)?;
-        match answer {
-            Answer::No => self.probe.answers.note_rejection(&text),
-            Answer::Yes => {
-                let misread: Vec<_> = self.with_names(word).into_iter().chain(self.with_junk(word)).collect();
-                if self.teacher()?.ask_all(&misread)?.contains(&Answer::Yes) {
+        let answer = self.ask_text(&text)?;
+        if answer == Answer::Yes {
+            for misread in self.misreadings(word) {
+                if self.ask_text(&misread)? == Answer::Yes {
                     return Ok(Answer::Unknown);
                 }
             }
-            Answer::Unknown => {}
         }
         Ok(answer)
     }
@@ -85,7 +97,18 @@ impl Judge for Speller<'_, '_, '_> {
 
     fn prefetch(&mut self, words: &[Vec<Token>]) -> Result<()> {
         let texts: Vec<_> = words.iter().filter_map(|word| self.spell(word)).collect();
-        self.teacher()?.ask_all(&texts).map(drop)
+        let answers = self.teacher()?.ask_all(&texts)?;
+        // `ask` will check each accepted word for a misreading.
+        let accepted = words
+            .iter()
+            .filter(|word| self.spell(word).is_some())
+            .zip(answers)
+            .filter(|(_, answer)| *answer == Answer::Yes);
+        let checks: Vec<_> = accepted.filter_map(|(word, _)| self.misreadings(word).next()).collect();
+        if checks.len() > 1 {
+            self.teacher()?.ask_all(&checks)?;
+        }
+        Ok(())
     }
 
     fn width(&self) -> usize {

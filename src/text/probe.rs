@@ -122,7 +122,12 @@ impl Probe<'_, '_> {
     fn ask_again(&mut self, word: &[char]) -> Result<Answer> {
         for blank in [' ', '\n'] {
             if self.teacher.ask(&self.answers.example.chars().chain([blank]).collect::<Vec<_>>())? == Answer::Yes {
-                return self.teacher.ask(&[word, &[blank]].concat());
+                let padded = [word, &[blank]].concat();
+                let answer = self.teacher.ask(&padded)?;
+                if answer == Answer::No {
+                    self.answers.note_rejection(&padded);
+                }
+                return Ok(answer);
             }
         }
         Ok(Answer::Unknown)
