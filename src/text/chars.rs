@@ -71,7 +71,7 @@ pub(super) fn span(text: &str, test: impl Fn(char) -> bool) -> usize {
 }
 
 /// A set of characters.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Chars(Class<char>);
 
 impl Default for Chars {

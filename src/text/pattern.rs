@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use super::chars::{Chars, span};
 
 /// A regular expression. It is run as the automaton whose states are its places.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Pattern {
     Text(String),
     Set(Chars),

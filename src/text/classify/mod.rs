@@ -167,9 +167,11 @@ impl Classifier {
         let word = self.fold(text);
         let keyword = self.keywords.contains(&*word);
         let mut fitting = Vec::new();
-        if !(keyword && (self.always_literal.contains(&*word) || self.literal_places.contains(&self.place(cut, index))))
-        {
-            for id in self.matching(text, shape).filter(|id| !failed.contains(id)).collect::<Vec<_>>() {
+        if !(keyword && self.always_literal.contains(&*word)) {
+            // A letter may have been taken for a keyword before the class of a few letters was known.
+            let literal_here = keyword && self.literal_places.contains(&self.place(cut, index));
+            let open = |id: &ClassId| !failed.contains(id) && (!literal_here || self.class(*id).name == "letter");
+            for id in self.matching(text, shape).filter(open).collect::<Vec<_>>() {
                 if !keyword || self.has_keyword(id, text, probe)? {
                     fitting.push(id);
                 }

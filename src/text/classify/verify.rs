@@ -60,7 +60,10 @@ impl Classifier {
                     }
                     let failed = failed.entry(culprit).or_default();
                     failed.push(id);
-                    if is_open(cut, culprit, means.probe)? {
+                    // The last letter of a range has no sibling either.
+                    let letter = cut.spelling(culprit).len() == 1
+                        && self.matching(cut.spelling(culprit), Shape::Word).any(|id| !failed.contains(&id));
+                    if letter || is_open(cut, culprit, means.probe)? {
                         self.find_other_class(cut, culprit, failed, means)?;
                     } else if self.find_compound(cut, culprit, means.probe)? {
                         let roles = self.guess(cut, means)?;

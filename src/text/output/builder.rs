@@ -2,9 +2,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::names::FALLBACK;
 use crate::Grammar;
 use crate::grammar::{Evidence, Item, NonterminalId};
 use crate::text::pattern::Pattern;
+
+/// The most items of a body that is written in place.
+const SHORT: usize = 8;
 
 pub(super) type Body = Vec<Item<char>>;
 
@@ -103,29 +107,23 @@ impl Builder {
         }
     }
 
-    /// Writes in place each rule of the structure that has one body and is short or is used once.
+    /// Writes in place each rule of the structure that has one body and is not worth a name.
     fn inline(&mut self) {
-        let mut uses = vec![0; self.rules.len()];
-        for (index, rule) in self.rules.iter_mut().enumerate() {
-            rule.bodies.retain(|body| *body != [Item::Nonterminal(NonterminalId(index as u32))]);
-            for item in rule.bodies.iter().flatten() {
-                if let Item::Nonterminal(id) = item {
-                    uses[id.index()] += 1;
-                }
-            }
-        }
-        for index in 1..self.rules.len() {
+        for index in 0..self.rules.len() {
             let itself = Item::Nonterminal(NonterminalId(index as u32));
-            let body = match &self.rules[index] {
-                Rule { bodies, lexical: false, .. } if bodies.len() == 1 && !bodies[0].contains(&itself) => {
-                    bodies[0].clone()
-                }
-                _ => continue,
-            };
-            if matches!(body[..], [Item::Nonterminal(_)]) || uses[index] == 1 && body.len() <= 8 {
-                if let [Item::Nonterminal(id)] = body[..] {
-                    uses[id.index()] += uses[index];
-                }
+            self.rules[index].bodies.retain(|body| *body != [itself.clone()]);
+            let rule = &self.rules[index];
+            let [body] = &rule.bodies[..] else { continue };
+            if index == 0 || rule.lexical || body.contains(&itself) {
+                continue;
+            }
+            let uses = |rule: &Rule| rule.bodies.iter().flatten().filter(|item| **item == itself).count();
+            let users: Vec<_> = self.rules.iter().map(uses).filter(|&uses| uses > 0).collect();
+            let trivial = matches!(body[..], [Item::Nonterminal(_)])
+                || body.len() <= SHORT && body.iter().all(|item| matches!(item, Item::Terminal(_)));
+            let nameless = rule.name.as_deref() == Some(FALLBACK);
+            if trivial || body.len() <= SHORT && (users == [1] || nameless && users.len() == 1) {
+                let body = body.clone();
                 for other in
                     self.rules.iter_mut().flat_map(|rule| &mut rule.bodies).filter(|other| other.contains(&itself))
                 {
@@ -134,6 +132,7 @@ impl Builder {
                         .flat_map(|item| if *item == itself { body.clone() } else { vec![item.clone()] })
                         .collect();
                 }
+                self.rules[index].bodies.clear();
             }
         }
     }

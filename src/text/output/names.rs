@@ -6,6 +6,9 @@ use crate::learner::lazy::Token;
 use crate::text::chars::{is_bracket, is_wordy};
 use crate::text::lexicon::{Lexicon, Piece};
 
+/// The name of a nonterminal that looks like nothing in particular.
+pub(super) const FALLBACK: &str = "item";
+
 /// A symbol of a rule, as far as it matters for a name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Look {
@@ -73,18 +76,14 @@ impl Looks {
     }
 
     fn is_operator(&self, look: &Look) -> bool {
-        let signs = |id| {
-            self.bodies(id)
-                .iter()
-                .all(|body| body.len() <= 2 && body.iter().any(|look| matches!(look, Look::Sign(_) | Look::Word(_))))
-                && self.bodies(id).iter().flatten().any(|look| matches!(look, Look::Sign(_)))
-                && !self
-                    .bodies(id)
-                    .iter()
-                    .flatten()
-                    .any(|look| matches!(look, Look::Class(_) | Look::Stop(_)) || *look == Look::Rule(id))
+        let is_sign = |look: &Look| matches!(look, Look::Sign(_));
+        let Look::Rule(id) = look else { return is_sign(look) };
+        let looks = || self.bodies(*id).iter().flatten();
+        let bare = |look: &Look| is_sign(look) || matches!(look, Look::Word(_));
+        let part = |look: &Look| {
+            bare(look) || matches!(look, Look::Rule(inner) if self.bodies(*inner).iter().flatten().all(bare))
         };
-        matches!(look, Look::Sign(_)) || matches!(look, Look::Rule(id) if signs(*id))
+        looks().any(is_sign) && looks().all(part)
     }
 
     fn is_infix(&self, body: &[Look]) -> bool {
@@ -113,7 +112,7 @@ impl Looks {
             pair if is_pair(pair) => "pair".to_owned(),
             [Look::Rule(other)] if self.element(*other).is_none() => self.name(*other),
             [Look::Class(name)] | [Look::Sign(_), Look::Class(name)] => name.to_string(),
-            _ => "item".to_owned(),
+            _ => FALLBACK.to_owned(),
         };
         Some(element + "_list")
     }
@@ -177,7 +176,7 @@ impl Looks {
             _ if infix > 0 => "expression",
             _ if nests > 0 => "term",
             _ if operands > 0 => "value",
-            _ => "item",
+            _ => FALLBACK,
         };
         name.to_owned()
     }

@@ -228,6 +228,10 @@ impl Body {
             }
             if self.takes(probe, piece)? {
                 self.escapes = self.escapes.clone().or(self.widen_escape(piece, probe)?);
+                // In one order, the escapes of two regions can share a rule.
+                if let Pattern::Choice(escapes) = &mut self.escapes {
+                    escapes.sort();
+                }
                 self.taught.push(piece.to_owned());
                 return Ok(Some(piece.len()));
             }
