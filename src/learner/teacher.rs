@@ -184,3 +184,18 @@ impl<'a, T: Symbol> Teacher<'a, T> {
         result
     }
 }
+
+/// Lets a lattice, or anything else that takes an oracle, work within a teacher's cache, counts and limits.
+impl<T: Symbol> MembershipOracle<T> for &mut Teacher<'_, T> {
+    fn ask(&mut self, word: &[T]) -> Result<Answer> {
+        Teacher::ask(self, word)
+    }
+
+    fn ask_batch(&mut self, words: &[&[T]]) -> Result<Vec<Answer>> {
+        self.ask_all(words)
+    }
+
+    fn width(&self) -> usize {
+        Teacher::width(self)
+    }
+}
