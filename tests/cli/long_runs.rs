@@ -33,6 +33,22 @@ fn the_budget_covers_every_input_that_the_oracle_gets() {
 }
 
 #[test]
+fn the_reports_precision_is_counted_apart_and_stays_within_the_budget() {
+    let learn = format!("learn {WORKER} examples -j 1");
+    let plain = Project::new();
+    let stderr = plain.run(&learn).exits(0).stderr;
+    let queries = stderr.split_once(" queries").unwrap().0.rsplit(' ').next().unwrap();
+    let (sent, project) = (plain.asked().len(), Project::new());
+
+    let learned = project.run(&format!("{learn} --report report.html --max-queries {}", sent + 100)).exits(0);
+    let scored = project.asked().len() - sent;
+    assert!((1..=100).contains(&scored), "{scored}");
+    learned.says(&format!("with {queries} queries")).says(&format!("got {sent} inputs, and {scored} more"));
+    let page = project.read("report.html");
+    assert!(page.contains("<dt>precision</dt>") && page.contains(&format!("<dt>queries</dt><dd>{queries}</dd>")));
+}
+
+#[test]
 fn the_time_limit_cuts_a_hanging_query_short() {
     let project = Project::new();
     hang_from(&project, 12);

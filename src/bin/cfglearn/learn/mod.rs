@@ -86,8 +86,10 @@ impl Learn {
         // Hours may be in the grammar, so it is printed even if it cannot be saved, and the other way round.
         let saved = self.save(&report.grammar, &out);
         let printed = if report.grammar.is_empty() { Ok(()) } else { terminal::print(&report.grammar) };
+        let sent = oracle.program.queries();
         let paged = page.map_or(Ok(()), |page| page.write(&self.page(&report, &chosen, &mut oracle, &examples)));
-        summary::tell(&report, &mut oracle, &examples);
+        let scored = oracle.program.queries() - sent;
+        summary::tell(&report, &mut oracle, &examples, scored);
 
         let interrupted = oracle.program.stopper().reason() == Some(Limit::Interrupted);
         if interrupted && report.grammar.is_empty() {

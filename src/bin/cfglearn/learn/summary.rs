@@ -9,7 +9,8 @@ use crate::terminal::{self, counted, quoted};
 /// How many rejected examples are searched for an editor's traces.
 const HINTED: usize = 3;
 
-pub fn tell(report: &Report<char>, oracle: &mut Oracle, examples: &Examples) {
+/// `scored` is the number of inputs that the oracle got for the page's precision.
+pub fn tell(report: &Report<char>, oracle: &mut Oracle, examples: &Examples, scored: u64) {
     for left_out in &report.left_out {
         tell_rejection(&examples.names[left_out.index], left_out.message.as_deref());
     }
@@ -42,7 +43,6 @@ pub fn tell(report: &Report<char>, oracle: &mut Oracle, examples: &Examples) {
     if let StopReason::Limit(limit) = &report.stop {
         terminal::say(format!("stopped early: {limit}"));
     }
-    let served = oracle.journal.as_ref().map(|journal| format!(", and the journal answered {}", journal.served()));
     terminal::say(format!(
         "learned from {} in {:.1?} ({:.1?} in the oracle), with {} queries",
         counted(report.examples, "example"),
@@ -50,8 +50,14 @@ pub fn tell(report: &Report<char>, oracle: &mut Oracle, examples: &Examples) {
         report.oracle_time,
         report.queries.total,
     ));
-    let sent = oracle.program.queries();
-    terminal::say(format!("in all, checks included, the oracle got {sent} inputs{}", served.unwrap_or_default()));
+    let mut total = format!("checks included, the oracle got {} inputs", oracle.program.queries() - scored);
+    if scored > 0 {
+        total += &format!(", and {scored} more for the report's precision");
+    }
+    if let Some(journal) = &oracle.journal {
+        total += &format!("; the journal answered {}", journal.served());
+    }
+    terminal::say(total);
 }
 
 /// Names the first few examples, of which the oracle rejects all.
