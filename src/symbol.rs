@@ -46,10 +46,24 @@ impl<V: Clone + Eq + Hash> Interner<V> {
     }
 }
 
+/// The symbol as a character, if `T` is `char`.
+pub(crate) fn as_char<T: Symbol>(symbol: &T) -> Option<char> {
+    (symbol as &dyn Any).downcast_ref().copied()
+}
+
+/// The character as a symbol, if `T` is `char`.
+pub(crate) fn from_char<T: Symbol>(character: char) -> Option<T> {
+    (&character as &dyn Any).downcast_ref().cloned()
+}
+
+/// The word as text, if `T` is `char` or the word is empty.
+pub(crate) fn as_text<T: Symbol>(word: &[T]) -> Option<String> {
+    word.iter().map(as_char).collect()
+}
+
 /// Shows a word to a person: characters as one quoted string, other symbols as a list.
 pub(crate) fn show<T: Symbol>(word: &[T]) -> String {
-    let text: Option<String> = word.iter().map(|symbol| (symbol as &dyn Any).downcast_ref::<char>()).collect();
-    match text {
+    match as_text(word) {
         Some(text) => format!("{text:?}"),
         None => format!("{word:?}"),
     }

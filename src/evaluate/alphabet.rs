@@ -13,7 +13,7 @@ pub(super) fn alphabet<T: Symbol>(grammar: &Grammar<T>) -> Vec<T> {
         match item {
             Item::Nonterminal(_) => {}
             Item::Terminal(symbol) => symbols.extend([symbol.clone()]),
-            Item::Class(class) => symbols.extend((0..).map_while(|index| class.get(index))),
+            Item::Class(class) => symbols.extend(class.iter()),
         }
     }
     symbols.into_iter().collect()

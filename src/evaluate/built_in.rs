@@ -62,7 +62,7 @@ impl BuiltIn {
     ///
     /// # Errors
     /// [`Error::ZeroParameter`](crate::Error::ZeroParameter).
-    pub fn build<T: Symbol>(self, alphabet: &[T], seed: u64) -> Result<Box<dyn Learner<T>>> {
+    pub fn build<T: Symbol>(self, alphabet: &[T], seed: u64) -> Result<Box<dyn Learner<T> + Send + Sync>> {
         let alphabet = alphabet.iter().cloned();
         Ok(match self {
             Self::Lazy => Box::new(Lazy::new().seed(seed)),

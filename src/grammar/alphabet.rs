@@ -1,11 +1,12 @@
 //! Numbers for symbols, in the symbols' own order.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 
 use hashbrown::HashSet;
 
 use super::{Class, Grammar, Item};
 use crate::Symbol;
+use crate::symbol::{as_char, from_char};
 
 /// The first and last code of each range of a terminal or class, in order.
 pub(super) type Codes = smallvec::SmallVec<[(u32, u32); 2]>;
@@ -56,7 +57,7 @@ impl<T: Symbol> Alphabet<T> {
 
     /// A symbol that the grammar lacks gets a code that no terminal has.
     pub(super) fn code(&self, symbol: &T) -> u32 {
-        match (symbol as &dyn Any).downcast_ref::<char>().map(|&character| u32::from(character)) {
+        match as_char(symbol).map(u32::from) {
             Some(scalar) if scalar < FIRST_SURROGATE => scalar,
             Some(scalar) => scalar - SURROGATES,
             None => self.sorted.binary_search(symbol).unwrap_or(self.sorted.len()) as u32,
@@ -65,8 +66,7 @@ impl<T: Symbol> Alphabet<T> {
 
     pub(super) fn symbol(&self, code: u32) -> T {
         let character = char::from_u32(if code < FIRST_SURROGATE { code } else { code + SURROGATES });
-        let symbol = character.as_ref().and_then(|character| (character as &dyn Any).downcast_ref::<T>());
-        symbol.unwrap_or_else(|| &self.sorted[code as usize]).clone()
+        character.and_then(from_char).unwrap_or_else(|| self.sorted[code as usize].clone())
     }
 
     pub(super) fn word(&self, codes: &[u32]) -> Vec<T> {

@@ -1,9 +1,9 @@
 //! Sets of characters as ranges.
 
-use std::any::Any;
 use std::ops::RangeInclusive;
 
 use crate::Symbol;
+use crate::symbol::{as_char, from_char};
 
 /// A set of symbols that fills one place in a rule, such as `[0-9a-f]`. Only classes of `char` can be made.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,15 +73,19 @@ impl<T: Symbol> Class<T> {
         for mut range in self.characters() {
             let count = range.clone().count();
             if let Some(found) = range.nth(index) {
-                return (&found as &dyn Any).downcast_ref().cloned();
+                return from_char(found);
             }
             index -= count;
         }
         None
     }
 
+    /// The symbols, in ascending order.
+    pub fn iter(&self) -> impl Iterator<Item = T> {
+        self.characters().flatten().filter_map(from_char)
+    }
+
     fn characters(&self) -> impl Iterator<Item = RangeInclusive<char>> {
-        let character = |symbol: &T| (symbol as &dyn Any).downcast_ref::<char>().copied();
-        self.ranges.iter().filter_map(move |(first, last)| Some(character(first)?..=character(last)?))
+        self.ranges.iter().filter_map(|(first, last)| Some(as_char(first)?..=as_char(last)?))
     }
 }

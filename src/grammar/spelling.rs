@@ -6,15 +6,15 @@ use std::fmt;
 use super::bnf::is_bare;
 use super::{Class, Item};
 use crate::Symbol;
+use crate::symbol::as_text;
 
 /// A run of terminals: characters as one literal, strings as one each, and other symbols as they debug.
 pub(super) fn literal<T: Symbol>(symbols: &[T]) -> String {
-    let text: Option<String> = symbols.iter().map(|symbol| (symbol as &dyn Any).downcast_ref::<char>()).collect();
     let token = |symbol: &T| match (symbol as &dyn Any).downcast_ref::<String>() {
         Some(token) => quoted(token),
         None => format!("{symbol:?}"),
     };
-    text.map_or_else(|| symbols.iter().map(token).collect::<Vec<_>>().join(" "), |text| quoted(&text))
+    as_text(symbols).map_or_else(|| symbols.iter().map(token).collect::<Vec<_>>().join(" "), |text| quoted(&text))
 }
 
 /// A terminal or class; `None` for a nonterminal.

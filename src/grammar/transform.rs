@@ -11,7 +11,7 @@ impl<T: Symbol> Grammar<T> {
     }
 
     /// For each nonterminal, by [index](NonterminalId::index), whether it derives the empty word.
-    pub fn nullable(&self) -> Vec<bool> {
+    pub(crate) fn nullable(&self) -> Vec<bool> {
         let (flat, _) = Flat::of(self);
         flat.nonterminals().map(|id| flat.is_nullable(Atom::Nonterminal(id))).collect()
     }
@@ -94,7 +94,7 @@ impl<T: Symbol> Grammar<T> {
         }
         for class in classes.values() {
             let head = mapped.add_nonterminal("class");
-            for symbol in (0..).map_while(|index| class.get(index)) {
+            for symbol in class.iter() {
                 mapped.add_rule(head, [Item::Terminal(map(&symbol))]);
             }
         }

@@ -43,7 +43,7 @@ type Edge = (usize, usize);
 /// ```
 ///
 /// # Errors
-/// A method that returns a [`Result`] fails at a [limit](Self::with_limits), and one that takes `&mut self` also if
+/// A method that returns a [`Result`] fails at a [limit](Self::limits), and one that takes `&mut self` also if
 /// the oracle fails or gives no answer. `K` and `F` are then as before the call, and the answers so far are kept.
 #[derive(Clone)]
 pub struct RelativizedLattice<T, O> {
@@ -73,7 +73,7 @@ impl<T: Symbol, O: MembershipOracle<T>> RelativizedLattice<T, O> {
 
     /// Sets the limits on queries, time and size. They hold for each call by itself.
     #[must_use]
-    pub fn with_limits(self, limits: Limits) -> Self {
+    pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 

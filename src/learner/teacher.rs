@@ -14,7 +14,8 @@ type Observer<'a> = &'a mut dyn FnMut(&Progress) -> ControlFlow<()>;
 /// Answers a [`Learner`](crate::Learner)'s queries. It asks its oracle each word once, keeps the counts, and
 /// enforces the [`Limits`].
 ///
-/// [`Runner`](crate::Runner) makes one. Make your own to drive a learner step by step.
+/// [`Runner`](crate::Runner) makes one. Make your own to drive a learner step by step. It borrows any
+/// oracle, and so is not `Send`: make it on the thread that learns.
 pub struct Teacher<'a, T> {
     oracle: Cache<Budget<Counted<&'a mut dyn MembershipOracle<T>>>>,
     limits: Limits,
@@ -197,5 +198,9 @@ impl<T: Symbol> MembershipOracle<T> for &mut Teacher<'_, T> {
 
     fn width(&self) -> usize {
         Teacher::width(self)
+    }
+
+    fn explain(&mut self, word: &[T]) -> Option<String> {
+        self.oracle.explain(word)
     }
 }

@@ -37,6 +37,8 @@ pub fn learn<T: Symbol>(
 }
 
 /// Feeds a learner examples until they run out or a limit is reached.
+///
+/// Its observer may be any closure, so it is not `Send`. The learners and the [`Report`] are.
 #[derive(Default)]
 pub struct Runner<'a> {
     limits: Limits,

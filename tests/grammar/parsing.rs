@@ -7,13 +7,13 @@ use crate::{bnf, chars};
 /// Checks that each node is an instance of the rule that it names.
 fn assert_derivation(grammar: &Grammar<char>, tree: &Tree<char>, word: &[char]) {
     assert_eq!((tree.root().nonterminal(), tree.root().symbols()), (grammar.start(), word));
-    let nullable = grammar.nullable();
+    let mut parser = grammar.parser();
     for node in tree.nodes() {
         let body = &grammar.bodies(node.nonterminal())[node.body_index()];
         let (mut position, mut children) = (node.span().start, node.children());
         for item in body {
             match item {
-                Item::Nonterminal(id) if node.span().is_empty() => assert!(nullable[id.index()]),
+                Item::Nonterminal(id) if node.span().is_empty() => assert!(parser.accepts_from(*id, &[])),
                 Item::Nonterminal(id) => {
                     let child = children.next().unwrap();
                     assert_eq!((child.nonterminal(), child.span().start), (*id, position));

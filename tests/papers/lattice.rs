@@ -127,7 +127,7 @@ fn it_works_under_a_teacher() {
 fn it_refuses_what_is_too_large_and_ignores_foreign_indices() {
     // The context (aⁱ, ε) takes every bʲ but bⁱ, so each set of contexts is closed.
     let unequal = |word: &[char]| 2 * word.iter().filter(|&&letter| letter == 'a').count() != word.len();
-    let mut lattice = RelativizedLattice::new(unequal).with_limits(Limits { size: 10_000, ..Limits::default() });
+    let mut lattice = RelativizedLattice::new(unequal).limits(Limits { size: 10_000, ..Limits::default() });
     assert!(matches!(lattice.add_example(&['a'; 2000]), Err(Error::Limit(Limit::Size { .. }))));
     lattice.add_strings((0..40).map(|count| vec!['b'; count])).unwrap();
     lattice.add_contexts((0..40).map(|count| Context { left: vec!['a'; count], right: vec![] })).unwrap();

@@ -98,7 +98,8 @@ impl<'a, T: Symbol> Comparison<'a, T> {
     #[must_use]
     pub fn built_in(mut self, learners: impl IntoIterator<Item = BuiltIn>) -> Self {
         for learner in learners {
-            self.learners.push((learner.to_string(), Box::new(move |alphabet, seed| learner.build(alphabet, seed))));
+            let build: Build<'a, T> = Box::new(move |alphabet, seed| Ok(learner.build(alphabet, seed)?));
+            self.learners.push((learner.to_string(), build));
         }
         self
     }

@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | [`Leiss`] | closed sets of contexts | binary rules and the weak finite context property |
 //! | [`Dual`] | sets of at most `k` contexts | rules of rank ≤ `r` and the very weak `k`-finite context property |
-//! | [`Primal`] | sets of at most `k` strings | rules of rank ≤ `r` and the weak `k`-finite kernel property |
+//! | [`Primal`] | sets of at most `k` strings | rules of rank ≤ `r` and the very weak `k`-finite kernel property |
 //! | [`Clark`] | closed sets of contexts | no guarantee: it can converge to a wrong language |
 //!
 //! They suit small languages with short examples, and need an answer to every query. A hypothesis leaves out rules that

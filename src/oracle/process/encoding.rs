@@ -10,6 +10,7 @@ use std::str::Utf8Error;
 /// assert_eq!(Encoding::Bytes.encode(&['€']), None);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Encoding {
     /// Text in UTF-8.
     #[default]
