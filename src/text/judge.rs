@@ -14,18 +14,27 @@ pub(super) struct Speller<'l, 'a, 'o> {
     joints: Joints,
     /// For each keyword that may also be a name, the token of those names.
     soft: HashMap<Token, Token>,
+    /// For each class whose specimen is in another class too, a member that is not.
+    telling: HashMap<Token, String>,
     probe: &'l mut Probe<'a, 'o>,
 }
 
 impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
+    /// The keywords of one word that are checked for being read as names.
+    const MOST_RENAMINGS: usize = 4;
+
     pub(super) fn new(lexicon: &'l Lexicon, probe: &'l mut Probe<'a, 'o>) -> Self {
         let tokens = || (0..).map(Token).zip(lexicon.kinds());
-        let as_name = |(token, kind): (Token, &Kind)| {
+        let soft = tokens().filter_map(|(token, kind)| {
             let (Piece::Literal(word) | Piece::Keyword(word)) = &kind.piece else { return None };
             let name = Kind { piece: Piece::Class(lexicon.classifier.class_with_keyword(word)?), tight: kind.tight };
             Some((token, tokens().find(|(_, other)| **other == name)?.0))
-        };
-        Self { lexicon, joints: Joints::of(lexicon), soft: tokens().filter_map(as_name).collect(), probe }
+        });
+        let telling = tokens().filter_map(|(token, kind)| match kind.piece {
+            Piece::Class(id) => Some((token, lexicon.classifier.telling_member(id)?)),
+            _ => None,
+        });
+        Self { lexicon, joints: Joints::of(lexicon), soft: soft.collect(), telling: telling.collect(), probe }
     }
 
     fn teacher(&mut self) -> Result<&mut Teacher<'o, char>> {
@@ -44,26 +53,41 @@ impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
     }
 
     /// The text of the tokens, unless it would be read as other tokens. Then they are no sentence, whatever it is.
+    ///
+    /// Between new neighbours, a class is spelled by a member that cannot pass as one of another class.
     fn spell(&self, word: &[Token]) -> Option<Vec<char>> {
-        self.joints.are_read_back(self.lexicon, word).then(|| self.lexicon.spell(word))
+        let mut parts = self.joints.are_read_back(self.lexicon, word).then(|| self.lexicon.spell_apart(word))?;
+        let mut told = Vec::new();
+        for (index, triple) in triples(word).enumerate() {
+            if let Some(member) = triple[1].and_then(|token| self.telling.get(&token))
+                && !self.lexicon.has_shown(triple)
+                && !told.contains(&member)
+            {
+                parts[2 * index + 1].clone_from(member);
+                told.push(member);
+            }
+        }
+        Some(parts.concat().chars().collect())
     }
 
-    /// Texts that pass if the word passes for a wrong reason.
-    fn misreadings(&self, word: &[Token]) -> std::vec::IntoIter<Vec<char>> {
-        let mut texts = self.with_names(word);
-        texts.extend(self.with_junk(word));
-        texts.into_iter()
+    /// Texts that pass if the word passes for a wrong reason, each with the answer that the word then gets.
+    ///
+    /// Tokens within free text are the token of that text. A keyword that could be a name may still be a keyword.
+    fn misreadings(&self, word: &[Token]) -> Vec<(Vec<char>, Answer)> {
+        let as_text = self.with_junk(word).map(|text| (text, Answer::No));
+        as_text.into_iter().chain(self.with_names(word).map(|text| (text, Answer::Unknown))).collect()
     }
 
     /// The word with a name in place of a keyword, for each such keyword that has a neighbour that is new to it.
-    fn with_names(&self, word: &[Token]) -> Vec<Vec<char>> {
+    fn with_names(&self, word: &[Token]) -> impl Iterator<Item = Vec<char>> {
         let doubtful = triples(word).enumerate().filter_map(|(index, [before, token, after])| {
             let name = *self.soft.get(&token?)?;
             let known = [(before, token), (token, after)].iter().all(|joint| self.lexicon.seen.contains_key(joint));
             (!known).then(|| self.lexicon.spell(&[&word[..index], &[name], &word[index + 1..]].concat()))
         });
-        doubtful.take(4).collect()
+        doubtful.take(Self::MOST_RENAMINGS)
     }
+
     /// The word with junk before the first token that free text could hold and that comes in a new order.
     fn with_junk(&self, word: &[Token]) -> Option<Vec<char>> {
         let doubtful = |triple: [Option<Token>; 3]| {
@@ -77,14 +101,13 @@ impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
 }
 
 impl Judge for Speller<'_, '_, '_> {
-    /// A word says nothing if it passes only because a keyword is read as a name, or tokens as free text.
     fn ask(&mut self, word: &[Token]) -> Result<Answer> {
         let Some(text) = self.spell(word) else { return Ok(Answer::No) };
         let answer = self.ask_text(&text)?;
         if answer == Answer::Yes {
-            for misread in self.misreadings(word) {
+            for (misread, verdict) in self.misreadings(word) {
                 if self.ask_text(&misread)? == Answer::Yes {
-                    return Ok(Answer::Unknown);
+                    return Ok(verdict);
                 }
             }
         }
@@ -96,19 +119,12 @@ impl Judge for Speller<'_, '_, '_> {
     }
 
     fn prefetch(&mut self, words: &[Vec<Token>]) -> Result<()> {
-        let texts: Vec<_> = words.iter().filter_map(|word| self.spell(word)).collect();
+        let (words, texts): (Vec<_>, Vec<_>) = words.iter().filter_map(|word| Some((word, self.spell(word)?))).unzip();
         let answers = self.teacher()?.ask_all(&texts)?;
-        // `ask` will check each accepted word for a misreading.
-        let accepted = words
-            .iter()
-            .filter(|word| self.spell(word).is_some())
-            .zip(answers)
-            .filter(|(_, answer)| *answer == Answer::Yes);
-        let checks: Vec<_> = accepted.filter_map(|(word, _)| self.misreadings(word).next()).collect();
-        if checks.len() > 1 {
-            self.teacher()?.ask_all(&checks)?;
-        }
-        Ok(())
+        let accepted = words.into_iter().zip(answers).filter(|(_, answer)| *answer == Answer::Yes);
+        let checks: Vec<_> =
+            accepted.filter_map(|(word, _)| Some(self.misreadings(word).into_iter().next()?.0)).collect();
+        self.teacher()?.ask_all(&checks).map(drop)
     }
 
     fn width(&self) -> usize {

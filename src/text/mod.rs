@@ -167,7 +167,7 @@ impl Learner<char> for TextLearner {
 
     fn caveats(&self) -> Caveats<char> {
         let shown = self.sketch.as_deref().unwrap_or(self);
-        let mut caveats = shown.model.as_ref().map(Model::caveats).unwrap_or_default();
+        let mut caveats = shown.model.as_ref().map(|model| model.caveats(&self.answers)).unwrap_or_default();
         caveats.literal_examples.extend(shown.unread.iter().map(|text| text.chars().collect()));
         let rejected = &mut caveats.derived_rejections;
         rejected.extend(self.answers.rejected.iter().map(|text| text.chars().collect()));

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use super::audit::Audit;
 use super::groups::Groups;
-use super::joints::Joints;
 use super::judge::Speller;
 use super::lexicon::Lexicon;
-use super::probe::Probe;
+use super::probe::{Answers, Probe};
 use crate::learner::Caveats;
 use crate::learner::lazy::{Engine, Token};
 use crate::{Grammar, Result};
@@ -124,16 +123,14 @@ impl Model {
     }
 
     /// The sentences that are only spelled out, and every text that has been rejected and may still be derived.
-    pub(super) fn caveats(&self) -> Caveats<char> {
+    pub(super) fn caveats(&self, answers: &Answers) -> Caveats<char> {
         let Caveats { literal_examples, derived_rejections } = self.engine.caveats();
-        let joints = Joints::of(&self.lexicon);
-        let asked = derived_rejections.iter().filter(|word| joints.are_read_back(&self.lexicon, word));
+        // The engine has also been told no where the oracle accepted a text that is read as other tokens.
+        let rejected =
+            derived_rejections.iter().map(|word| self.lexicon.spell(word)).filter(|text| answers.was_rejected(text));
         Caveats {
             literal_examples: literal_examples.iter().map(|word| self.lexicon.spell(word)).collect(),
-            derived_rejections: asked
-                .map(|word| self.lexicon.spell(word))
-                .chain(self.rejected.iter().map(|text| text.chars().collect()))
-                .collect(),
+            derived_rejections: rejected.chain(self.rejected.iter().map(|text| text.chars().collect())).collect(),
         }
     }
 }

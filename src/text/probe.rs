@@ -1,6 +1,6 @@
 //! Asking the oracle about text: one string, many at once, or a group that is split until each part has its answer.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::oracle::Fingerprint;
 use crate::{Answer, Limit, Result, Teacher};
@@ -15,14 +15,22 @@ pub(super) struct Answers {
     /// The first rejected texts, to be checked against the grammar at the end.
     pub(super) rejected: Vec<String>,
     rejected_bytes: usize,
+    /// All rejected texts.
+    rejections: HashSet<Fingerprint>,
 }
 
 impl Answers {
     const MOST_REJECTED_BYTES: usize = 1 << 20;
 
+    pub(super) fn was_rejected(&self, text: &[char]) -> bool {
+        self.rejections.contains(&Fingerprint::of(text))
+    }
+
     /// Keeps a rejected text, while there is room.
     pub(super) fn note_rejection(&mut self, text: &[char]) {
-        if self.rejected_bytes + text.len() <= Self::MOST_REJECTED_BYTES {
+        if self.rejections.insert(Fingerprint::of(text))
+            && self.rejected_bytes + text.len() <= Self::MOST_REJECTED_BYTES
+        {
             self.rejected_bytes += text.len();
             self.rejected.push(text.iter().collect());
         }

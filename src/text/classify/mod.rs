@@ -15,6 +15,7 @@ pub(super) use verify::first_failure;
 
 use std::borrow::Cow;
 
+use fastrand::Rng;
 use hashbrown::{HashMap, HashSet};
 
 use super::cut::{Cut, Cutter, RegionId, Shape};
@@ -115,6 +116,19 @@ impl Classifier {
 
     pub(super) fn classes(&self) -> impl Iterator<Item = (ClassId, &Class)> {
         (0..).map(ClassId).zip(&self.classes)
+    }
+
+    /// A member of the class that is not in some other class, although the specimen is. A place that takes the specimen
+    /// may take it as one of that other class.
+    pub(super) fn telling_member(&self, id: ClassId) -> Option<String> {
+        let class = self.class(id);
+        let others: Vec<_> = self.matching(class.specimen(), Shape::Word).filter(|&other| other != id).collect();
+        let mut rng = Rng::with_seed(0);
+        let samples = (0..32)
+            .filter(|_| class.shape == Shape::Word && !others.is_empty())
+            .map(|_| class.pattern.sampled(&mut rng));
+        let misses = |member: &String| others.iter().filter(|&&other| !self.class(other).matches(member)).count();
+        samples.max_by_key(misses).filter(|member| misses(member) > 0)
     }
 
     /// The class that has this keyword among its members.

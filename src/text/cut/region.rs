@@ -78,7 +78,7 @@ impl Region {
         }
         let marks = body.chars.within(MARKS);
         let leading: Chars = site.filter(probe, marks.iter(), |mark| format!("{mark}{JUNK}"))?.into_iter().collect();
-        let first = body.chars.without(marks.without(leading)).without(" \t\r\n");
+        let first = body.chars.without(marks.without(leading)).without('\0'..=' ').without('\x7f'..='\u{a0}');
         Ok(Self { opener: String::new(), form: Form::Text { first }, body })
     }
 
