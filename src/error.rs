@@ -73,6 +73,11 @@ impl Error {
     }
 }
 
+/// Passes on a parameter that must not be zero.
+pub(crate) fn positive(name: &'static str, value: usize) -> Result<usize> {
+    if value == 0 { Err(Error::ZeroParameter { name }) } else { Ok(value) }
+}
+
 fn all(count: usize) -> String {
     if count == 1 { "the only example".into() } else { format!("all {count} examples") }
 }

@@ -1,9 +1,9 @@
 //! Learn a context-free grammar from a few examples and a yes/no oracle.
 //!
-//! You have a parser and some inputs that it accepts. `cfglearn` asks the parser about variations of them, and returns a
-//! [`Grammar`] to read, to sample for a fuzzer, or to [export](grammar::export) for Lark, ANTLR, llama.cpp and others.
-//! It also has the distributional learners of Clark, Leiß and Yoshinaka as their papers define them, behind the same
-//! [`Learner`] trait.
+//! You have a parser and some inputs that it accepts. `cfglearn` asks the parser about variations of them, and returns
+//! a [`Grammar`] to read, to sample for a fuzzer, or to [export](grammar::export) for Lark, ANTLR, llama.cpp and
+//! others. It also has the distributional learners of Clark, Leiß and Yoshinaka as their papers define them, behind the
+//! same [`Learner`] trait.
 //!
 //! ```
 //! let is_json = |text: &str| serde_json::from_str::<serde_json::Value>(text).is_ok();
@@ -30,7 +30,7 @@
 //! | A small language and short examples | [`Leiss`], [`Dual`] or [`Primal`] | Proved, each for [its class](learner::papers) |
 //!
 //! A [`Runner`] runs any of them with your own [`Limits`] and oracle. The same examples, answers and seed give the same
-//! grammar, unless a time limit ends the run.
+//! grammar, unless a limit ends the run.
 //!
 //! # When not to use it
 //!

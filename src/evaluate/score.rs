@@ -39,9 +39,17 @@ pub struct Score<T> {
 impl<T> fmt::Display for Score<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { precision, rule_precision, recall, f1, nonterminals, rules, .. } = self;
-        write!(f, "precision {precision:.3}, rule precision {rule_precision:.3}, recall {recall:.3}, F1 {f1:.3}, ")?;
+        let [precision, rule_precision, recall, f1] =
+            [precision, rule_precision, recall, f1].map(|&share| rounded(share, 3));
+        write!(f, "precision {precision}, rule precision {rule_precision}, recall {recall}, F1 {f1}, ")?;
         write!(f, "{nonterminals} nonterminals, {rules} rules")
     }
+}
+
+/// A share with so many decimals. Only a perfect one prints as 1.
+pub(super) fn rounded(share: f64, decimals: u8) -> String {
+    let best = if share < 1.0 { 1.0 - 0.1f64.powi(decimals.into()) } else { share };
+    format!("{:.*}", usize::from(decimals), share.min(best))
 }
 
 /// Scores a grammar: precision against the oracle, and recall on `tests`, which are words of the language.
@@ -130,4 +138,9 @@ fn shortest<T: Symbol>(mut words: Vec<&[T]>) -> Vec<Vec<T>> {
     words.sort_unstable_by_key(|word| (word.len(), *word));
     words.dedup();
     words.into_iter().take(KEPT).map(<[T]>::to_vec).collect()
+}
+
+#[test]
+fn only_a_perfect_share_prints_as_one() {
+    assert_eq!([0.4996, 0.9999, 1.0].map(|share| rounded(share, 3)), ["0.500", "0.999", "1.000"]);
 }

@@ -15,10 +15,3 @@ pub(crate) mod words;
 
 pub use relativized::RelativizedLattice;
 pub use sets::{Concept, ContextSet, OffendingPair, StringSet};
-
-use crate::{Error, Result};
-
-/// Passes on a parameter that must not be zero.
-pub(crate) fn positive(name: &'static str, value: usize) -> Result<usize> {
-    if value == 0 { Err(Error::ZeroParameter { name }) } else { Ok(value) }
-}

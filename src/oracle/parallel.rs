@@ -2,7 +2,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
 use super::{Answer, MembershipOracle};
-use crate::{Error, Result};
+use crate::Result;
+use crate::error::positive;
 
 /// Spreads each batch over several oracles for one language, each on a thread of its own.
 ///
@@ -25,19 +26,17 @@ impl<O> Parallel<O> {
     /// Uses each of these oracles.
     ///
     /// # Errors
-    /// [`Error::ZeroParameter`] if there are none.
+    /// [`Error::ZeroParameter`](crate::Error::ZeroParameter) if there are none.
     pub fn new(oracles: impl IntoIterator<Item = O>) -> Result<Self> {
         let oracles: Vec<O> = oracles.into_iter().collect();
-        if oracles.is_empty() {
-            return Err(Error::ZeroParameter { name: "jobs" });
-        }
+        positive("jobs", oracles.len())?;
         Ok(Self { oracles })
     }
 
     /// Uses `jobs` clones of one oracle.
     ///
     /// # Errors
-    /// [`Error::ZeroParameter`] if `jobs` is zero.
+    /// [`Error::ZeroParameter`](crate::Error::ZeroParameter) if `jobs` is zero.
     pub fn cloned(oracle: O, jobs: usize) -> Result<Self>
     where
         O: Clone,

@@ -160,12 +160,12 @@ impl<T: Symbol> Run<'_, T> {
 
     fn teach(&mut self, learner: &mut dyn Learner<T>, batch: Vec<Vec<T>>) -> Result<()> {
         self.teacher.begin("examples");
-        let checked = self.teacher.checkpoint().and_then(|()| self.teacher.ask_all(&batch));
+        let checked = self.teacher.checkpoint().and_then(|()| self.teacher.ask_all(&batch)).map(drop);
         // At a limit a batch still goes to the learner, whose grammar may then at least spell it out.
-        let checked = match checked {
-            Err(Error::Limit(_)) if learner.prefers_batches() => checked.map(drop),
-            _ => Ok(drop(checked?)),
-        };
+        let goes_on = matches!(checked, Err(Error::Limit(_))) && learner.prefers_batches();
+        if checked.is_err() && !goes_on {
+            return checked;
+        }
         let mut kept = Vec::with_capacity(batch.len());
         for example in batch {
             match self.teacher.known(&example).map(|_| self.teacher.confirm(&example)) {

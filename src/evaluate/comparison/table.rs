@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::Row;
 use crate::evaluate::printable::printable;
+use crate::evaluate::score::rounded;
 
 /// The rows of a [`Comparison`](super::Comparison). `Display` gives the table for a terminal.
 ///
@@ -39,8 +40,8 @@ const COLUMNS: [(&str, Kind, Cell); 15] = [
     ("examples", Kind::Number, |row| row.last_change.examples.to_string()),
     ("queries", Kind::Number, |row| row.last_change.queries.to_string()),
     ("all queries", Kind::Number, |row| row.queries.to_string()),
-    ("precision", Kind::Number, |row| share(row.last_change.precision)),
-    ("recall", Kind::Number, |row| share(row.last_change.recall)),
+    ("precision", Kind::Number, |row| rounded(row.last_change.precision, 2)),
+    ("recall", Kind::Number, |row| rounded(row.last_change.recall, 2)),
     ("nonterminals", Kind::Number, |row| row.last_change.nonterminals.to_string()),
     ("rules", Kind::Number, |row| row.last_change.rules.to_string()),
     ("learner ms", Kind::Number, |row| milliseconds(row.learner_time)),
@@ -48,11 +49,6 @@ const COLUMNS: [(&str, Kind, Cell); 15] = [
     ("against the target", Kind::Text, Row::verdict),
     ("ending", Kind::Text, |row| row.ending.to_string()),
 ];
-
-/// Only a perfect share prints as 1.00.
-fn share(share: f64) -> String {
-    format!("{:.2}", if share < 1.0 { share.min(0.99) } else { share })
-}
 
 fn milliseconds(time: Duration) -> String {
     format!("{:.1}", time.as_secs_f64() * 1e3)

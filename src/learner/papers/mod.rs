@@ -38,8 +38,9 @@ use std::fmt;
 use self::binary::{Author, Binary};
 use self::driver::Driver;
 use self::general::General;
+use crate::error::positive;
 use crate::lattice::family::Side;
-use crate::lattice::{Concept, RelativizedLattice, positive};
+use crate::lattice::{Concept, RelativizedLattice};
 use crate::{Grammar, Learner, Result, Symbol, Teacher};
 
 /// The state of a learner after its latest step, in the papers' terms.
