@@ -139,8 +139,3 @@ fn shortest<T: Symbol>(mut words: Vec<&[T]>) -> Vec<Vec<T>> {
     words.dedup();
     words.into_iter().take(KEPT).map(<[T]>::to_vec).collect()
 }
-
-#[test]
-fn only_a_perfect_share_prints_as_one() {
-    assert_eq!([0.4996, 0.9999, 1.0].map(|share| rounded(share, 3)), ["0.500", "0.999", "1.000"]);
-}

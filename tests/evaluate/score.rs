@@ -96,3 +96,10 @@ fn difference_says_how_far_it_got_on_a_large_alphabet() {
     let letters = bnf("S ::= [a-z]*");
     assert_eq!(difference(&letters, &letters, 20).to_string(), "no difference found up to length 3");
 }
+
+#[test]
+fn only_a_perfect_share_prints_as_one() {
+    let mut score = score(&bnf(r#"S ::= "a""#), &mut |_: &[char]| true, &[], 0).unwrap();
+    (score.rule_precision, score.recall) = (0.9999, 0.4996);
+    assert!(score.to_string().starts_with("precision 1.000, rule precision 0.999, recall 0.500"), "{score}");
+}
