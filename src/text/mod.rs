@@ -117,9 +117,13 @@ impl TextLearner {
 
     fn work(&mut self, teacher: &mut Teacher<'_, char>, mode: Mode) -> Result<()> {
         let probe = &mut Probe { teacher, answers: &mut self.answers, mode };
-        // What a few examples said about tokens is thrown over when there are many more.
-        let outgrown =
-            |model: &Model| model.sample_size() < SAMPLE / 4 && self.examples.len() >= 4 * model.sample_size();
+        // What a few examples said about tokens is thrown over when there are twice as many, and one does not fit.
+        let outgrown = |model: &Model| {
+            let mut parser = self.hypothesis.parser();
+            model.sample_size() < SAMPLE / 4
+                && self.examples.len() >= 2 * model.sample_size()
+                && self.unread.iter().any(|text| !parser.accepts(&text.chars().collect::<Vec<_>>()))
+        };
         if !self.unread.is_empty() && self.model.as_ref().is_none_or(outgrown) {
             let sample = spread(&self.examples);
             sample[sample.len() / 2].clone_into(&mut probe.answers.example);

@@ -155,7 +155,7 @@ impl Classifier {
             .filter(|class| class.name == "code" && !class.specimen().contains(char::is_numeric))
             .count();
         let repetitive = pairs.len() >= 2 * kinds.max(1) && kinds < 100;
-        let likely = repetitive || 2 * lone > read.len() || widths > 2;
+        let likely = repetitive || 2 * lone > read.iter().filter(|(cut, _)| !cut.text.is_empty()).count() || widths > 2;
         if !likely || !cutter.spacing().is_free() {
             return Ok(likely);
         }
