@@ -13,6 +13,8 @@ pub enum Guess {
     Drop,
     /// A piece of a rule repeats.
     Repeat,
+    /// A piece that a rule has twice in a row comes a third time.
+    Continue,
     /// A piece of a rule repeats with a separator that another list has.
     Separate(Token),
     /// What is optional in one gap is so in a gap with a like neighbour.
@@ -67,6 +69,7 @@ impl Clue {
             Self::Unseen(_) => return (0.0, 3.0),
             Self::GuessedIn(..) => return (0.0, 1.0),
             Self::Guessed(Guess::Insert | Guess::Replace) => -1.0,
+            Self::Guessed(Guess::Continue) => 4.0,
             Self::Guessed(Guess::Member) => -1.5,
             Self::Collapsed => 3.0,
             Self::Deleted | Self::Lifted => 1.5,

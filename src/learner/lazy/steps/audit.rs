@@ -16,28 +16,43 @@ const PATIENCE: usize = 12;
 impl Session<'_> {
     /// Checks every rejection so far, and then a stretch of samples that grows with the grammar and its record.
     pub fn audit(&mut self) -> Result<()> {
-        if self.repairs_left() == 0 {
-            return Ok(());
-        }
         self.judge.begin("audit");
         let model = self.model.clone();
-        let mut derived: Vec<_> =
-            self.answers.rejected.iter().map(|judged| &judged.word).filter(|word| self.derives(word)).collect();
+        let mut derived: Vec<_> = self
+            .answers
+            .rejected
+            .iter()
+            .map(|judged| &judged.word)
+            .filter(|word| self.may_repair(word) && self.derives(word))
+            .collect();
         derived.sort_by_key(|word| word.len());
         // One repair often removes many of them.
         let derivations: Vec<_> = derived.into_iter().take(5).filter_map(|word| model.derivation(word)).collect();
         for derivation in derivations {
             self.report(&model, derivation)?;
         }
+        self.check_shortest()?;
         let rules = model.rules.list.len();
         let samples =
             SAMPLES + SAMPLES_PER_RULE * rules + SAMPLES_PER_REPAIR * self.history.repairs.min(MOST_REPAIRS_COUNTED);
         let batch = 20 + rules / 4;
         for _ in 0..samples.div_ceil(batch) {
-            if self.faults.is_empty() {
+            if self.faults.is_empty() && self.repairs_left() > 0 {
                 self.sample(batch)?;
             }
         }
+        Ok(())
+    }
+
+    /// Asks about the shortest sentence through each rule, as these make up much of what a grammar generates.
+    fn check_shortest(&mut self) -> Result<()> {
+        let model = self.model.clone();
+        let sentence = |(id, _)| model.spell(&model.embed(model.applied(id, &mut Fill::Least), &[], &mut Fill::Least));
+        let mut words: Vec<_> =
+            model.all().map(sentence).filter(|word| self.faults.is_empty() && self.may_repair(word)).collect();
+        words.sort_by_key(Vec::len);
+        let rejected = self.first_rejected(&words)?;
+        self.faults.extend(rejected.map(|index| words.swap_remove(index)));
         Ok(())
     }
 

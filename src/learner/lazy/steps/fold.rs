@@ -14,6 +14,9 @@ use crate::{Answer, Result};
 
 /// Folds and tidying could undo each other for ever.
 const MOST_PASSES: usize = 20;
+/// After this many repairs, a fold of an old rule mostly holds by accident, and only rules this young are folded.
+const TANGLED: usize = 20;
+const YOUNG: usize = 30;
 
 /// How much a fold must show before it is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,9 +65,11 @@ impl Session<'_> {
     pub fn fold_all(&mut self) -> Result<()> {
         for _ in 0..MOST_PASSES {
             let before = self.model.clone();
-            let rules = before.rules.list.iter().rev();
+            let oldest = if self.history.repairs < TANGLED { usize::MAX } else { YOUNG };
+            let young = before.all().rev().filter(|&(id, _)| self.history.age(&before, id) <= oldest);
+            let rules: Vec<_> = young.map(|(_, rule)| rule).collect();
             if self.is_parallel() {
-                self.expect_only(rules.clone().flat_map(|rule| self.likely_probes(&before, rule)).collect());
+                self.expect_only(rules.iter().flat_map(|rule| self.likely_probes(&before, rule)).collect());
             }
             for rule in rules {
                 let (model, _) = self.fold(self.model.clone(), rule.clone(), Care::Full)?;

@@ -2,17 +2,22 @@
 
 use std::cmp::Reverse;
 
+use hashbrown::HashSet;
+
+use super::repair::GENTLE_REPAIRS;
 use super::variations::{Variation, variations};
+use crate::learner::lazy::Token;
 use crate::learner::lazy::knowledge::Odds;
 use crate::learner::lazy::session::Session;
 use crate::{Answer, Result};
 
 /// An accepted guess that takes more than this to explain is a quirk of the parser, and is not learned.
 const DEAREST_GUESS: f32 = 5.0;
-/// Guessing may ask this much for each lesson that the examples gave.
+/// Guessing may ask this much for each lesson that the examples gave, within these bounds.
 const QUERIES_PER_LESSON: usize = 60;
-/// Guessing leaves this many repairs for the last audit.
-const REPAIRS_KEPT: usize = 30;
+const QUERIES: [usize; 2] = [200, 8_000];
+/// Guessing leaves this many repairs, and the gentle ones, for the last audit.
+const REPAIRS_KEPT: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Guessing {
@@ -21,6 +26,8 @@ pub struct Guessing {
     right: usize,
     /// The answers that guesses and their lessons have taken.
     spent: usize,
+    /// The accepted guesses that have had their turn.
+    tried: HashSet<Vec<Token>>,
 }
 
 impl Session<'_> {
@@ -28,12 +35,12 @@ impl Session<'_> {
     pub fn guess(&mut self) -> Result<bool> {
         // A language that took many lessons has more left to show, and is worth longer odds.
         let taught = self.lessons.len().saturating_sub(self.guessing.right);
-        let least_chance = (20.0 / (taught as f32).powi(2)).clamp(0.001, 0.1);
+        let least_chance = (20.0 / (taught as f32).powi(2)).clamp(0.001, 0.04);
         // A language that no grammar fits would reward guesses without end.
         let is_over = |session: &Self| {
             session.guessing.right >= 20 + taught
-                || session.guessing.spent >= (QUERIES_PER_LESSON * taught).max(200)
-                || session.repairs_left() <= REPAIRS_KEPT
+                || session.guessing.spent >= (QUERIES_PER_LESSON * taught).clamp(QUERIES[0], QUERIES[1])
+                || session.repairs_left() <= GENTLE_REPAIRS + REPAIRS_KEPT
         };
         if is_over(self) {
             return Ok(false);
@@ -64,12 +71,15 @@ impl Session<'_> {
     }
 
     fn is_worth_asking(&self, Variation { word, clues, .. }: &Variation, least_chance: f32) -> bool {
-        self.guessing.odds.chance(clues) >= least_chance && self.answers.get(word).is_none() && !self.derives(word)
+        self.guessing.odds.chance(clues) >= least_chance
+            && self.answers.get(word).is_none_or(|answer| answer == Answer::Yes && !self.guessing.tried.contains(word))
+            && !self.derives(word)
     }
 
     fn try_guess(&mut self, Variation { word, clues, may_be_accident }: &Variation) -> Result<()> {
         self.judge.begin("guess");
         let answer = self.ask(word)?;
+        self.guessing.tried.extend((answer == Answer::Yes).then(|| word.clone()));
         let right = answer == Answer::Yes
             && !(*may_be_accident && self.is_accident(word, 0..word.len())?)
             && self.widen_if_cheap(word, DEAREST_GUESS)?;

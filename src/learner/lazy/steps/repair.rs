@@ -11,8 +11,12 @@ use crate::learner::lazy::{Engine, Token};
 use crate::{Answer, Result};
 
 /// The repairs of a run: so many, and one for each so many rules.
-const REPAIRS: usize = 60;
+const REPAIRS: usize = 45;
 const RULES_PER_REPAIR: usize = 4;
+/// Then come this many more, which may lose no lesson. Learning one again is what brings new faults.
+pub const GENTLE_REPAIRS: usize = 60;
+/// A fault this short spoils much of what the grammar generates, and is repaired whatever the count.
+const GLARING: usize = 7;
 /// How many sentences like the fault are asked about.
 const KIN: usize = 8;
 // The harm of a ban is counted in lost lessons. A new nonterminal does as much, and so much more is done by losing one
@@ -30,9 +34,18 @@ struct Ban {
 }
 
 impl Engine {
+    pub(super) fn may_repair(&self, fault: &[Token]) -> bool {
+        self.repairs_left() > 0 || self.is_glaring(fault)
+    }
+
+    fn is_glaring(&self, fault: &[Token]) -> bool {
+        fault.len() <= GLARING
+            && self.history.repairs < 4 * REPAIRS + GENTLE_REPAIRS + self.model.rules.list.len() / RULES_PER_REPAIR
+    }
+
     /// A language that no grammar fits would ask for repairs without end.
     pub(super) fn repairs_left(&self) -> usize {
-        (REPAIRS + self.model.rules.list.len() / RULES_PER_REPAIR).saturating_sub(self.history.repairs)
+        (REPAIRS + GENTLE_REPAIRS + self.model.rules.list.len() / RULES_PER_REPAIR).saturating_sub(self.history.repairs)
     }
 }
 
@@ -42,12 +55,13 @@ impl Session<'_> {
             self.answers.mark_fault(fault);
             return Ok(());
         }
-        if self.repairs_left() == 0 {
+        if !self.may_repair(fault) {
             self.answers.excuse(fault);
             return Ok(());
         }
         self.answers.mark_fault(fault);
         let kin = self.kin(fault)?;
+        self.history.repairs += 1;
         // An ambiguous sentence has another derivation after each ban. Only bans everywhere are sure to end that.
         for round in 0.. {
             self.judge.checkpoint()?;
@@ -55,9 +69,11 @@ impl Session<'_> {
             let Some(derivation) = model.derivation(fault) else { break };
             let mut bans = self.bans(&model, &derivation);
             bans.retain(|ban| round < 4 || ban.below.is_none());
-            let Some((ban, rules)) = self.mildest(&model, bans, &kin) else { break };
+            let Some((ban, rules)) = self.mildest(&model, bans, &kin) else {
+                self.answers.excuse(fault);
+                break;
+            };
             self.adopt(rules.tidy_deeply(|_| ban.below.is_some()));
-            self.history.repairs += usize::from(round == 0);
         }
         Ok(())
     }
@@ -98,6 +114,8 @@ impl Session<'_> {
 
     fn mildest(&self, model: &Model, bans: Vec<Ban>, kin: &[Vec<Token>]) -> Option<(Ban, Rules)> {
         let lessons: Vec<_> = self.lessons.iter().filter(|word| model.accepts(word)).collect();
+        let lost_lesson =
+            if self.repairs_left() < GENTLE_REPAIRS && !self.is_glaring(&kin[0]) { f32::INFINITY } else { 1.0 };
         let mut best: Option<(f32, Ban, Rules)> = None;
         for ban in bans {
             let Some(rules) = self.banned(model, ban) else { continue };
@@ -112,7 +130,8 @@ impl Session<'_> {
                 + SPARED_KIN * spared as f32 / kin.len() as f32
                 + AGE * (age.unwrap_or(0) as f32).ln_1p();
             let others = self.answers.accepted_with(model.rule(ban.rule), HANDY).take(WITNESSES);
-            let witnesses = lessons.iter().map(|&word| (word, 1.0)).chain(others.map(|word| (word, LOST_WITNESS)));
+            let witnesses =
+                lessons.iter().map(|&word| (word, lost_lesson)).chain(others.map(|word| (word, LOST_WITNESS)));
             let bound = best.as_ref().map_or(f32::MAX, |(harm, ..)| *harm);
             for (word, weight) in witnesses {
                 if harm >= bound {

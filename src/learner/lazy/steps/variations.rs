@@ -96,7 +96,8 @@ impl Variations<'_> {
                 self.offer(Guess::Drop, rule.head, &crowded, &[]);
                 self.offer(Guess::Repeat, rule.head, &crowded, &self.unusual(&rule.body[span.clone()]).repeat(2));
             }
-            self.offer(Guess::Repeat, rule.head, &context, &piece.repeat(2));
+            let is_doubled = rule.body[span.end..].starts_with(&rule.body[span.clone()]);
+            self.offer(if is_doubled { Guess::Continue } else { Guess::Repeat }, rule.head, &context, &piece.repeat(2));
             let neighbours = &self.engine.neighbours;
             for token in separators
                 .iter()

@@ -32,7 +32,7 @@ impl Session<'_> {
             }
             let word = new.spell(&culprit);
             if self.derives(&word) {
-                if self.repairs_left() == 0 {
+                if !self.may_repair(&word) {
                     self.answers.excuse(&word);
                     continue;
                 }

@@ -15,9 +15,11 @@ use crate::learner::lazy::working::{Fill, Model, Rule, literal};
 use crate::learner::lazy::{Engine, Token};
 use crate::{Answer, Result};
 
-/// After this many refuted winners, a lesson is taken as it stands, or dropped if no example needs it.
+/// After this many refuted winners, a lesson is taken as it stands, or dropped if no example needs it. A large grammar
+/// has many such lessons, and drops them sooner.
 const ATTEMPTS: usize = 12;
 const OPTIONAL_ATTEMPTS: usize = 3;
+const SMALL_GRAMMAR: usize = 40;
 /// An explanation is tried if it may cost at most this much more than the cheapest so far.
 const MARGIN: f32 = 0.7;
 /// The search ends with this many proposals, or with this many that cost about what was hoped.
@@ -30,7 +32,7 @@ const STRANGERS: f32 = 1.5;
 /// What it costs to derive none of what another proposal adds.
 const NARROWNESS: f32 = 1.5;
 /// How many later examples have a say, and the worth of getting further in one without deriving it.
-const LATER_EXAMPLES: usize = 40;
+const LATER_EXAMPLES: usize = 100;
 const PROGRESS: f32 = 0.3;
 /// Longer words have no say, and are not used for tests.
 const LONGEST_SOURCE: usize = 100;
@@ -64,7 +66,8 @@ impl Session<'_> {
 
     /// Says whether an explanation held that costs no more than `dearest`.
     pub fn widen_if_cheap(&mut self, lesson: &[Token], dearest: f32) -> Result<bool> {
-        self.attempt(lesson, OPTIONAL_ATTEMPTS, dearest, None)
+        let attempts = if self.model.rules.list.len() <= SMALL_GRAMMAR { ATTEMPTS } else { OPTIONAL_ATTEMPTS };
+        self.attempt(lesson, attempts, dearest, None)
     }
 
     fn attempt(
@@ -100,7 +103,9 @@ impl Session<'_> {
         let mut proposals: Vec<Proposal> = Vec::new();
         let (mut pieces, mut fulfilled, mut cheapest) = (0, 0, f32::MAX);
         for explanation in explanations {
-            if fulfilled >= MOST_FULFILLED || proposals.len() >= MOST_PROPOSALS || explanation.hope >= cheapest + MARGIN
+            if fulfilled >= MOST_FULFILLED
+                || proposals.len() >= MOST_PROPOSALS
+                || explanation.hope >= cheapest + MARGIN + self.hindsight()
             {
                 break;
             }
@@ -158,6 +163,11 @@ impl Session<'_> {
 }
 
 impl Engine {
+    /// From 0 to 1, how far the examples are many enough to overrule the cost of an explanation.
+    fn hindsight(&self) -> f32 {
+        (self.examples.len().saturating_sub(60) as f32 / 120.0).min(1.0)
+    }
+
     /// Weighs cost against how much each proposal derives: of what the others add, and of the examples to come.
     fn best(&self, mut proposals: Vec<Proposal>, occasion: Option<Occasion<'_>>) -> Option<Proposal> {
         if proposals.len() < 2 {
@@ -177,7 +187,8 @@ impl Engine {
                 reach.iter().filter(|word| !model.accepts(word)).count() as f32 / reach.len().max(1) as f32
             };
             *cost += NARROWNESS * reaches.iter().map(missed).fold(0.0, f32::max);
-            *cost -= later.iter().map(gain).sum::<f32>().ln_1p() + source.as_ref().map_or(0.0, gain).ceil();
+            *cost -= (1.0 + self.hindsight()) * later.iter().map(gain).sum::<f32>().ln_1p()
+                + source.as_ref().map_or(0.0, gain).ceil();
         }
         proposals.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost))
     }

@@ -76,6 +76,9 @@ pub(super) struct Corner {
     pub dot: u32,
 }
 
+/// A rule, and the position of the child that must not be empty if all else in the rule can be.
+type SolidStep = (RuleId, Option<u32>);
+
 /// The shortest way to something.
 #[derive(Clone, Copy, Debug)]
 struct Best<V> {
@@ -95,7 +98,7 @@ pub struct Model {
     least: Vec<Best<RuleId>>,
     // Most grammars are only tried on a few words, and never need these.
     uses: OnceLock<Groups<Slot>>,
-    solid: OnceLock<Vec<Best<(RuleId, Option<u32>)>>>,
+    solid: OnceLock<Vec<Best<SolidStep>>>,
     parents: OnceLock<Vec<Best<Option<Slot>>>>,
     pub(super) specimens: OnceLock<Vec<OnceLock<Vec<Vec<Token>>>>>,
 }
@@ -209,8 +212,8 @@ impl Model {
         self.least[nt.index()].via
     }
 
-    /// The first rule on the way to the shortest word that is not empty, and the child that must then not be empty.
-    pub(super) fn solid_rule(&self, nt: Nt) -> Option<(RuleId, Option<u32>)> {
+    /// The first rule on the way to the shortest word that is not empty.
+    pub(super) fn solid_rule(&self, nt: Nt) -> Option<SolidStep> {
         let best = self.solid.get_or_init(|| {
             let mut solid = vec![Best { length: NEVER, via: (RuleId(0), None) }; self.nonterminal_count()];
             relax(&self.rules, |id, rule| {
