@@ -10,11 +10,15 @@ use hashbrown::{HashMap, HashSet};
 use super::Brackets;
 use crate::learner::lazy::Token;
 
+/// With fewer tokens than this in the examples, it means little that two of them have not met.
+const THIN: usize = 100;
+
 #[derive(Clone, Debug, Default)]
 pub struct Habits {
     /// `None` is the edge of an example.
     pairs: HashSet<[Option<Token>; 2]>,
     frequency: HashMap<Token, usize>,
+    total: usize,
     closing: HashSet<Token>,
     after_closing: HashSet<Option<Token>>,
     opening: HashSet<Token>,
@@ -23,7 +27,7 @@ pub struct Habits {
 
 impl Habits {
     pub fn of(examples: &[Vec<Token>], brackets: &Brackets) -> Self {
-        let mut habits = Self::default();
+        let mut habits = Self { total: examples.iter().map(Vec::len).sum(), ..Self::default() };
         let is_end = |token: Option<Token>| token.is_none_or(|token| brackets.closes(token));
         let mut counts: HashMap<[Option<Token>; 2], usize> = HashMap::new();
         for example in examples {
@@ -74,14 +78,19 @@ impl Habits {
         habits
     }
 
+    pub fn is_thin(&self) -> bool {
+        self.total < THIN
+    }
+
     /// Whether the two stand side by side in an example. `None` is its edge.
     pub fn met(&self, left: Option<&Token>, right: Option<&Token>) -> bool {
         self.pairs.contains(&[left.copied(), right.copied()])
     }
 
-    /// Whether they have met, or the left can end a phrase and the right can follow one.
+    /// Whether they have met, or tokens in the same roles have, or the examples are too few to tell.
     pub fn may_meet(&self, left: Option<&Token>, right: Option<&Token>) -> bool {
-        self.met(left, right)
+        self.is_thin()
+            || self.met(left, right)
             || left.is_none()
                 && right.is_some_and(|right| self.opening.contains(right) || self.after_closing.contains(&Some(*right)))
             || self.closes(left) && self.after_closing.contains(&right.copied())
@@ -96,7 +105,7 @@ impl Habits {
 
     /// Whether the token makes up more than a fiftieth of the examples.
     pub fn is_common(&self, token: Token) -> bool {
-        50 * self.frequency.get(&token).copied().unwrap_or(0) > self.frequency.values().sum()
+        50 * self.frequency.get(&token).copied().unwrap_or(0) > self.total
     }
 
     pub fn is_operand(&self, token: Token) -> bool {

@@ -61,8 +61,8 @@ impl Variations<'_> {
         let mut clues = Clues::default();
         clues.add(Clue::Guessed(guess));
         clues.add(Clue::GuessedIn(guess, self.model.rules.labels[host.index()]));
-        // That a token has never stood in a class's place is the reason to try it.
-        if !matches!(guess, Guess::Member | Guess::Anything) {
+        // That a token has never stood in a class's place is the reason to try it, and a few examples show no more.
+        if !matches!(guess, Guess::Member | Guess::Anything) && !self.engine.habits.is_thin() {
             let seam = self.engine.neighbours.seam(&context.left, filler, &context.right);
             clues.add_seam(&seam, |length| Clue::GuessedUnseen(guess, length));
         }
@@ -117,7 +117,10 @@ impl Variations<'_> {
                 neighbours.met(context.left.last(), phrase.first())
                     && neighbours.met(phrase.last(), context.right.first())
             };
-            phrases.iter().filter(fits).for_each(|phrase| self.offer(guess, rule.head, &context, phrase));
+            phrases
+                .iter()
+                .filter(|phrase| self.engine.habits.is_thin() || fits(phrase))
+                .for_each(|phrase| self.offer(guess, rule.head, &context, phrase));
         }
     }
 
