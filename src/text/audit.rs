@@ -159,6 +159,14 @@ impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
                 None => return Ok(false),
             }
         }
+        // A guessed operator that needs gaps of its own is not worth the rules.
+        let guessed = |token: &Token| {
+            self.groups.head(*token) != *token && !self.lexicon.seen.keys().any(|joint| joint.0 == Some(*token))
+        };
+        let beside = window.iter().filter(|&&index| index % 2 == 0).map(|&gap| sentence.joint(gap));
+        if let Some(misfit) = beside.flat_map(|(left, right)| [left, right]).flatten().find(guessed) {
+            return Ok(self.misfits.insert(misfit));
+        }
         let closed = window.iter().find(|&&index| sentence.parts[index].is_empty() && !plain[index].is_empty());
         if let Some(&gap) = closed {
             return Ok(self.correct(sentence.joint(gap), Gap::Required));

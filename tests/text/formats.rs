@@ -57,6 +57,15 @@ fn a_spaced_program_with_comments_and_keywords() {
 }
 
 #[test]
+fn signs_need_no_space_because_word_operators_do() {
+    let accepts = language(
+        r#"sum ::= name (" "* ([+*/<=>] | "&") " "* name | " "+ ("and" | "or") " "+ name)*
+           name ::= [A-Z]+"#,
+    );
+    check(&["A + B", "C and DE", "F * G or H", "I = J < K"], accepts, &["A+B/C  and D", "A andB"]);
+}
+
+#[test]
 fn a_format_in_which_each_space_counts() {
     let accepts = language(
         r#"commands ::= command (" ; " command)*

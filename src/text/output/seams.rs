@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use crate::learner::lazy::Token;
 use crate::text::joints::{Gap, Joints};
-use crate::text::lexicon::Lexicon;
+use crate::text::lexicon::{Kind, Lexicon, Piece};
 use crate::text::pattern::End;
 
 /// Tokens by number. The number after the last stands for an end of the text.
@@ -58,8 +58,11 @@ impl<'l> Seams<'l> {
     }
 
     fn find(&self, meeting: &[Tokens; 2]) -> Vec<Edges> {
-        // The side with fewer tokens is that of the keywords and operators, by which a reader tells the cases apart.
-        let side = usize::from(meeting[1].count_ones(..) < meeting[0].count_ones(..));
+        // A reader tells the cases apart by the keywords and operators: the side with no class, or else the smaller.
+        let is_class =
+            |token: usize| matches!(self.lexicon.kinds().get(token), Some(Kind { piece: Piece::Class(_), .. }));
+        let [left, right] = meeting.each_ref().map(|tokens| (tokens.ones().any(is_class), tokens.count_ones(..)));
+        let side = usize::from(right < left);
         let rows = self.rows(meeting, side);
         let plain = |tokens: &mut dyn Iterator<Item = usize>| -> Edge { tokens.map(|token| (token, NO_GAP)).collect() };
         let ordered = |own: Edge, other: Edge| if side == 0 { [own, other] } else { [other, own] };

@@ -90,7 +90,8 @@ fn weave_with(care: Care, lexicon: &Lexicon, structure: &Grammar<Token>) -> Opti
         weaver.variants.insert(key.clone(), root);
         weaver.unfilled.push(key);
     }
-    let mut room = 4 * structure.rule_count() + 16;
+    // Words that run together spoil most sentences, so keeping them apart may take more.
+    let mut room = if care == Care::WordsOnly { 16 } else { 4 } * structure.rule_count() + 16;
     while let Some((id, ends)) = weaver.unfilled.pop() {
         room = room.checked_sub(rules[id.index()].len())?;
         let bodies = weaver.rules(id, &rules[id.index()], &ends);
