@@ -93,3 +93,26 @@ fn a_language_that_is_not_context_free_ends_and_says_so() {
     assert!(examples.iter().all(|example| report.grammar.accepts(&example.chars().collect::<Vec<_>>())));
     assert!(report.caveats.derived_rejections.iter().all(|word| !is_square(word) && report.grammar.accepts(word)));
 }
+
+#[test]
+fn a_token_that_is_valid_only_in_a_loop_shares_the_statements() {
+    let target = grammar(
+        r#"outside ::= (plain | "{" outside "}" | "loop" "{" inside "}")*
+           inside ::= (plain | "break" | "{" inside "}" | "loop" "{" inside "}")*
+           plain ::= "x" "=" "x" ("+" "x")* ";" | "print" "x" ";""#,
+    );
+    let long = "x = x + x ; { print x ; { } } loop { x = x ; } ".repeat(5);
+    let report =
+        learn_from(&target, ["print x ;", "{ x = x ; }", "loop { }", &long, "loop { { break } x = x ; }"].map(tokens));
+    assert!(report.grammar.accepts(&tokens("loop { print x ; { { break } } loop { break } }")), "{}", report.grammar);
+    assert!(!report.grammar.accepts(&tokens("break")), "{}", report.grammar);
+    assert!(!report.grammar.accepts(&tokens("print x ; { break }")), "{}", report.grammar);
+}
+
+#[test]
+fn two_examples_are_enough_to_find_recursion() {
+    let target = languages::json();
+    let examples = ["{ string : number , string : [ string ] }", "[ number , true ]"];
+    let learned = learn_from(target.grammar(), examples.map(tokens)).grammar;
+    assert!(learned.accepts(&tokens("[ { string : [ [ true ] , { string : string } ] } ]")), "{learned}");
+}

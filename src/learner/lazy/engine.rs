@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use fastrand::Rng;
-use hashbrown::HashMap;
 
 use super::Token;
 use super::knowledge::{Answers, Brackets, Counts, Habits, History, Neighbours, Odds};
@@ -37,8 +36,8 @@ pub(crate) struct Engine {
     pub(super) history: History,
     pub(super) reduction_odds: Odds,
     pub(super) guessing: Guessing,
-    /// How often each token was examined for being scoped.
-    pub(super) examined: HashMap<Token, u32>,
+    /// Whether a scoped token has just been found, so that earlier choices rest on rejections that no longer count.
+    pub(super) is_misled: bool,
     /// The changes since the whole grammar was last folded.
     pub(super) unpolished: usize,
     /// Whether the grammar has been through the last steps since it changed.
@@ -63,7 +62,7 @@ impl Engine {
             history: History::default(),
             reduction_odds: Odds::default(),
             guessing: Guessing::default(),
-            examined: HashMap::new(),
+            is_misled: false,
             unpolished: 0,
             settled: true,
             rng: Rng::with_seed(seed),
@@ -92,6 +91,12 @@ impl Engine {
         self.neighbours.note(word);
         self.brackets.note(word);
         self.counts.note(word);
+    }
+
+    /// Forgets the grammar, and keeps what is known of the language.
+    pub(super) fn start_over(&mut self) {
+        (self.lessons, self.lost, self.faults, self.history, self.guessing, self.is_misled) = Default::default();
+        self.adopt(Model::new(Rules::default()));
     }
 
     pub(super) fn adopt(&mut self, model: impl Into<Arc<Model>>) {

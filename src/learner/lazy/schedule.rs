@@ -25,6 +25,11 @@ impl Session<'_> {
             let repairs = self.history.repairs;
             self.mend()?;
             self.cover_examples(&mut hard)?;
+            if self.is_misled {
+                self.start_over();
+                hard.clear();
+                continue;
+            }
             if self.settled && !std::mem::replace(&mut retried, true) && !hard.is_empty() {
                 hard.clear();
                 self.cover_examples(&mut hard)?;
@@ -38,6 +43,7 @@ impl Session<'_> {
             if held(self) && !self.guess()? && held(self) {
                 self.audit()?;
                 if held(self) {
+                    self.confine_scoped()?;
                     self.gather_evidence()?;
                     self.settled = held(self);
                 }
@@ -64,7 +70,7 @@ impl Session<'_> {
     /// Widens the grammar until it derives the example. Says whether each lesson was short and cheap enough.
     fn cover(&mut self, example: usize, dearest: f32) -> Result<bool> {
         let mut pending = vec![self.examples[example].clone()];
-        while let Some(word) = pending.last() {
+        while let Some(word) = pending.last().filter(|_| !self.is_misled) {
             self.judge.checkpoint()?;
             if let Some(lesson) = self.lost.pop() {
                 if !self.derives(&lesson) && self.widen_if_cheap(&lesson, DEAREST_LOST_LESSON)? {

@@ -85,6 +85,10 @@ impl Answers {
         }
     }
 
+    pub fn scoped_tokens(&self) -> Vec<Token> {
+        self.scoped.iter().map(|&(token, _)| token).collect()
+    }
+
     pub fn has_scoped(&self, word: &[Token]) -> bool {
         self.scoped.iter().any(|(token, _)| word.contains(token))
     }

@@ -20,6 +20,8 @@ pub struct History {
     /// The folds that failed, by the rule that they would have made.
     pub failed: HashMap<u64, Failure>,
     pub verified: HashSet<u64>,
+    /// The rules that were examined for being a scoped token.
+    pub examined: HashSet<u64>,
     pub repairs: usize,
     /// How often each rule had a part in refuting a move.
     blame: HashMap<u64, u32>,

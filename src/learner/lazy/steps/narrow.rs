@@ -37,7 +37,7 @@ impl Session<'_> {
         let options = suspects
             .into_iter()
             .filter(|&id| id != host)
-            .filter_map(|id| narrowed(model, &self.brackets, host, fold, id));
+            .filter_map(|id| narrowed(model, &|id| exposed(&self.brackets, model.rule(id)), host, fold, id));
         let options = options.map(|(rules, rule)| (Model::new(rules), rule)).filter(|(new, _)| serves(new));
         let Some((new, narrow)) = options.min_by_key(|(new, _)| new.rules.size()) else { return Ok(None) };
         let holds = self.answers.refute(model, &new, &narrow).is_none() && self.verify(model, &new, &narrow)?.is_none();
@@ -70,18 +70,16 @@ pub fn exposed(brackets: &Brackets, rule: &Rule) -> Vec<(usize, Nt)> {
     rule.children().filter(|&(position, _)| groups[position] == groups[0]).collect()
 }
 
-/// The grammar in which the rule `host` is folded to a nonterminal that has no use of `banned` outside brackets. Also
-/// returns what the host has become.
+/// The grammar in which the rule `host` is folded to a nonterminal that has no use of `banned`, as far down as
+/// `passes` leads from a rule to its children. Also returns what the host has become.
 pub fn narrowed(
     model: &Model,
-    brackets: &Brackets,
+    passes: &dyn Fn(RuleId) -> Vec<(usize, Nt)>,
     host: RuleId,
     fold: &Fold,
     banned: RuleId,
 ) -> Option<(Rules, Rule)> {
-    let children = |head: Nt| {
-        model.rules_of(head).iter().filter(|&&id| id != banned).flat_map(|&id| exposed(brackets, model.rule(id)))
-    };
+    let children = |head: Nt| model.rules_of(head).iter().filter(|&&id| id != banned).flat_map(|&id| passes(id));
     let mut below = vec![(fold.nt, Vec::new())];
     let mut next = 0;
     while let Some(&(head, _)) = below.get(next) {
@@ -114,7 +112,9 @@ pub fn narrowed(
     for (&wide, &narrow) in affected.iter().zip(&versions) {
         for &id in model.rules_of(wide).iter().filter(|&&id| id != banned) {
             let mut rule = Rule { head: narrow, ..rules.list[id.index()].clone() };
-            for (position, child) in exposed(brackets, &rule) {
+            // Folding has moved the host's children, unless it kept the length.
+            let is_moved = |position: usize| id == host && (fold.span.len() > 1 || position == fold.span.start);
+            for (position, child) in passes(id).into_iter().filter(|&(position, _)| !is_moved(position)) {
                 rule.body[position] = Sym::Nt(version(child).unwrap_or(child));
             }
             rules.list.push(rule);

@@ -172,6 +172,13 @@ impl Session<'_> {
             return Some(rules);
         };
         let nt = model.rule(slot.rule).body[slot.position as usize].nt()?;
-        narrowed(model, &self.brackets, slot.rule, &Fold { span: slot.span(), nt }, ban.rule).map(|(rules, _)| rules)
+        narrowed(
+            model,
+            &|id| exposed(&self.brackets, model.rule(id)),
+            slot.rule,
+            &Fold { span: slot.span(), nt },
+            ban.rule,
+        )
+        .map(|(rules, _)| rules)
     }
 }

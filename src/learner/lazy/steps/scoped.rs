@@ -10,10 +10,8 @@ use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId, Slot, Sym};
 use crate::{Answer, Result};
 
-use super::narrow::exposed;
-
-/// How often a token is examined.
-const CHANCES: u32 = 3;
+use super::fold::Fold;
+use super::narrow::{exposed, narrowed};
 
 impl Session<'_> {
     /// Whether a scoped token is to blame for this rejected derivation. From then on that token is excused.
@@ -31,20 +29,58 @@ impl Session<'_> {
             let Some((stand_in, other)) = rarest else { continue };
             let plain = model.applied(other, &mut Fill::Solid);
             let is_leaf = rule.body.len() == 1 && !self.habits.is_common(token) && !self.answers.has_scoped(&[token]);
-            if !is_leaf || self.examined.get(&token).is_some_and(|&times| times >= CHANCES) {
+            if !is_leaf || self.history.examined.contains(&model.key(id)) {
                 continue;
             }
             let wrappers = self.wrappers(model, id);
             if !wrappers.is_empty() {
-                *self.examined.entry(token).or_default() += 1;
+                self.history.examined.insert(model.key(id));
                 if self.is_scoped(model, rejected, node, &plain, &wrappers)? {
                     self.answers.add_scoped(token, stand_in);
-                    self.history.failed.retain(|_, failure| !failure.witness.contains(&token));
+                    self.is_misled = true;
                     return Ok(true);
                 }
             }
         }
         Ok(false)
+    }
+
+    /// Takes each scoped token out of the statements that stand outside its construct. What lies deeper, such as the
+    /// body of a function in an expression, stays shared.
+    pub fn confine_scoped(&mut self) -> Result<()> {
+        self.judge.begin("narrow");
+        for token in self.answers.scoped_tokens() {
+            let mut rules = self.model.rules.clone();
+            let fold = Fold { span: 0..1, nt: rules.start };
+            rules.wrap_start(token);
+            let (model, alone) = (Model::new(rules), [Sym::Token(token)]);
+            let mut outside = Vec::new();
+            for (id, rule) in model.all() {
+                for (position, child) in rule.children().filter(|&(_, child)| model.derives_form(child, &alone)) {
+                    let word = model.context_in(rule, position..position + 1, &mut Fill::Least).wrap(&[token]);
+                    outside.extend((self.ask(&word)? != Answer::Yes).then_some((id, position, child)));
+                }
+            }
+            let passes = |id| {
+                outside.iter().filter(|slot| slot.0 == id).map(|&(_, position, child)| (position, child)).collect()
+            };
+            let host = model.rules_of(model.start())[0];
+            let bans =
+                model.all().filter(|(_, rule)| rule.body[..] == alone && outside.iter().any(|slot| slot.0 == host));
+            let mut confined = bans
+                .filter_map(|(banned, _)| narrowed(&model, &passes, host, &fold, banned))
+                .map(|(rules, _)| rules.tidy_deeply(|_| true));
+            let keeps_examples = |new: &Model| {
+                let fast = Model::new(new.disambiguated());
+                self.examples
+                    .iter()
+                    .all(|example| !example.contains(&token) || fast.accepts(example) || !self.derives(example))
+            };
+            if let Some(new) = confined.find(keeps_examples) {
+                self.adopt(new);
+            }
+        }
+        Ok(())
     }
 
     /// Brackets start afresh in a context-free language. A scoped token stays wrong inside them where it was wrong,
