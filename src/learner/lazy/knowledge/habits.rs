@@ -103,9 +103,10 @@ impl Habits {
         token.is_some_and(|token| self.closing.contains(token))
     }
 
-    /// Whether the token makes up more than a fiftieth of the examples.
-    pub fn is_common(&self, token: Token) -> bool {
-        50 * self.frequency.get(&token).copied().unwrap_or(0) > self.total
+    /// Whether the token is a whole phrase, is never an operator, and makes up at most a fiftieth of the examples.
+    pub fn is_rare_phrase(&self, token: Token) -> bool {
+        let is_operator = self.commonest_operand().is_some_and(|name| self.met(Some(&token), Some(&name)));
+        self.closes(Some(&token)) && !is_operator && 50 * self.frequency.get(&token).unwrap_or(&0) <= self.total
     }
 
     pub fn is_operand(&self, token: Token) -> bool {

@@ -33,9 +33,10 @@ pub struct Guessing {
 impl Session<'_> {
     /// Says whether any guess was right.
     pub fn guess(&mut self) -> Result<bool> {
-        // A language that took many lessons has more left to show, and is worth longer odds.
+        // Longer odds are worth it where more is left to show: after many lessons, or very few examples.
         let taught = self.lessons.len().saturating_sub(self.guessing.right);
-        let least_chance = (20.0 / (taught as f32).powi(2)).clamp(0.001, 0.005);
+        let least_chance =
+            (20.0 / (taught as f32).powi(2)).clamp(0.001, if self.habits.is_thin() { 0.01 } else { 0.04 });
         // A language that no grammar fits would reward guesses without end.
         let is_over = |session: &Self| {
             session.guessing.right >= 20 + taught

@@ -28,7 +28,8 @@ impl Session<'_> {
             );
             let Some((stand_in, other)) = rarest else { continue };
             let plain = model.applied(other, &mut Fill::Solid);
-            let is_leaf = rule.body.len() == 1 && !self.habits.is_common(token) && !self.answers.has_scoped(&[token]);
+            let is_leaf =
+                rule.body.len() == 1 && self.habits.is_rare_phrase(token) && !self.answers.has_scoped(&[token]);
             if !is_leaf || self.history.examined.contains(&model.key(id)) {
                 continue;
             }

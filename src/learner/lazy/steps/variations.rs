@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::widen::SMALL_GRAMMAR;
 use crate::grammar::Context;
 use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::knowledge::{Clue, Clues, Guess, Odds};
@@ -63,7 +64,11 @@ impl Variations<'_> {
         clues.add(Clue::GuessedIn(guess, self.model.rules.labels[host.index()]));
         // That a token has never stood in a class's place is the reason to try it, and a few examples show no more.
         if !matches!(guess, Guess::Member | Guess::Anything) && !self.engine.habits.is_thin() {
-            let seam = self.engine.neighbours.seam(&context.left, filler, &context.right);
+            let mut seam = self.engine.neighbours.seam(&context.left, filler, &context.right);
+            // Two statements may fail side by side everywhere but in a block. A small grammar can afford to find out.
+            if guess == Guess::Repeat && self.model.rules.list.len() <= SMALL_GRAMMAR {
+                seam.unseen.clear();
+            }
             clues.add_seam(&seam, |length| Clue::GuessedUnseen(guess, length));
         }
         if self.odds.chance(&clues) >= self.least_chance
