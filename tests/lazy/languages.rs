@@ -94,19 +94,34 @@ fn a_language_that_is_not_context_free_ends_and_says_so() {
     assert!(report.caveats.derived_rejections.iter().all(|word| !is_square(word) && report.grammar.accepts(word)));
 }
 
+/// Learns a language with `break` only in loops, and this many operators.
+fn learn_loops(operators: usize) -> Report<String> {
+    let operators: Vec<_> = (0..operators).map(|number| format!("op{number}")).collect();
+    let target = grammar(&format!(
+        r#"outside ::= (plain | "{{" outside "}}" | "loop" "x" "{{" inside "}}")*
+           inside ::= (plain | "break" | "{{" inside "}}" | "loop" "x" "{{" inside "}}")*
+           plain ::= "let" "x" (("{}") "x")* ";" | "skip""#,
+        operators.join(r#"" | ""#)
+    ));
+    let sums = operators.iter().map(|operator| format!("let x {operator} x ; {{ skip }}"));
+    let examples = ["loop x { }", "loop x { skip let x ; }", "loop x { { skip break } let x ; }"];
+    learn_from(&target, sums.chain(examples.map(str::to_owned)).map(|example| tokens(&example)))
+}
+
+const NESTED_BREAKS: &str = "loop x { skip { { break } } loop x { break } }";
+
 #[test]
-fn a_token_that_is_valid_only_in_a_loop_shares_the_statements() {
-    let target = grammar(
-        r#"outside ::= (plain | "{" outside "}" | "loop" "{" inside "}")*
-           inside ::= (plain | "break" | "{" inside "}" | "loop" "{" inside "}")*
-           plain ::= "x" "=" "x" ("+" "x")* ";" | "print" "x" ";""#,
-    );
-    let long = "x = x + x ; { print x ; { } } loop { x = x ; } ".repeat(5);
-    let report =
-        learn_from(&target, ["print x ;", "{ x = x ; }", "loop { }", &long, "loop { { break } x = x ; }"].map(tokens));
-    assert!(report.grammar.accepts(&tokens("loop { print x ; { { break } } loop { break } }")), "{}", report.grammar);
-    assert!(!report.grammar.accepts(&tokens("break")), "{}", report.grammar);
-    assert!(!report.grammar.accepts(&tokens("print x ; { break }")), "{}", report.grammar);
+fn a_small_language_keeps_a_scoped_token_in_its_construct() {
+    let learned = learn_loops(1).grammar;
+    assert!(learned.accepts(&tokens(NESTED_BREAKS)) && !learned.accepts(&tokens("skip break")), "{learned}");
+}
+
+#[test]
+fn a_larger_language_shares_its_statements_with_a_scoped_token_and_lists_the_cost() {
+    let Report { grammar, caveats, .. } = learn_loops(20);
+    assert!(grammar.accepts(&tokens(NESTED_BREAKS)), "{grammar}");
+    assert!(caveats.derived_rejections.iter().all(|word| word.contains(&"break".to_owned())));
+    assert_eq!(grammar.accepts(&tokens("break")), caveats.derived_rejections.contains(&tokens("break")));
 }
 
 #[test]

@@ -15,7 +15,7 @@ const DEAREST_LOST_LESSON: f32 = 4.0;
 /// Polishing reads every rule, so it waits for one more change for each this many rules.
 const RULES_PER_POLISH: usize = 25;
 /// Repairs and guesses have limits of their own. This one ends any other back and forth.
-const MOST_ROUNDS: usize = 400;
+const MOST_ROUNDS: usize = 800;
 
 impl Session<'_> {
     pub fn run(&mut self) -> Result<()> {

@@ -78,6 +78,11 @@ impl Habits {
         habits
     }
 
+    /// How many different tokens the examples have.
+    pub fn vocabulary(&self) -> usize {
+        self.frequency.len()
+    }
+
     pub fn is_thin(&self) -> bool {
         self.total < THIN
     }

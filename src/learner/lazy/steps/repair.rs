@@ -15,8 +15,9 @@ const REPAIRS: usize = 45;
 const RULES_PER_REPAIR: usize = 4;
 /// Then come this many more, which may lose no lesson. Learning one again is what brings new faults.
 pub const GENTLE_REPAIRS: usize = 60;
-/// A fault this short spoils much of what the grammar generates, and is repaired whatever the count.
-const GLARING: usize = 7;
+/// A short fault spoils much of what the grammar generates. Up to each of these lengths, so many further repairs are
+/// made, whatever they lose.
+const GLARING: [(usize, usize); 3] = [(7, 135), (5, 200), (3, 400)];
 /// How many sentences like the fault are asked about.
 const KIN: usize = 8;
 // The harm of a ban is counted in lost lessons. A new nonterminal does as much, and so much more is done by losing one
@@ -39,13 +40,18 @@ impl Engine {
     }
 
     fn is_glaring(&self, fault: &[Token]) -> bool {
-        fault.len() <= GLARING
-            && self.history.repairs < 4 * REPAIRS + GENTLE_REPAIRS + self.model.rules.list.len() / RULES_PER_REPAIR
+        GLARING
+            .iter()
+            .any(|&(longest, further)| fault.len() <= longest && self.history.repairs < self.repair_limit() + further)
+    }
+
+    fn repair_limit(&self) -> usize {
+        REPAIRS + GENTLE_REPAIRS + self.model.rules.list.len() / RULES_PER_REPAIR
     }
 
     /// A language that no grammar fits would ask for repairs without end.
     pub(super) fn repairs_left(&self) -> usize {
-        (REPAIRS + GENTLE_REPAIRS + self.model.rules.list.len() / RULES_PER_REPAIR).saturating_sub(self.history.repairs)
+        self.repair_limit().saturating_sub(self.history.repairs)
     }
 }
 

@@ -13,9 +13,15 @@ use crate::{Answer, Result};
 use super::fold::Fold;
 use super::narrow::{exposed, narrowed};
 
+/// A language with fewer tokens than this is small enough to be learned exactly, copy and all.
+const LEAST_VOCABULARY: usize = 25;
+
 impl Session<'_> {
     /// Whether a scoped token is to blame for this rejected derivation. From then on that token is excused.
     pub fn blames_scope(&mut self, model: &Model, rejected: &[RuleId]) -> Result<bool> {
+        if self.habits.vocabulary() < LEAST_VOCABULARY {
+            return Ok(false);
+        }
         for (node, &id) in rejected.iter().enumerate() {
             let rule = model.rule(id);
             let Some(&Sym::Token(token)) = rule.body.first() else { continue };

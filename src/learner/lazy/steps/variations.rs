@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::widen::SMALL_GRAMMAR;
 use crate::grammar::Context;
 use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::knowledge::{Clue, Clues, Guess, Odds};
@@ -65,8 +64,11 @@ impl Variations<'_> {
         // That a token has never stood in a class's place is the reason to try it, and a few examples show no more.
         if !matches!(guess, Guess::Member | Guess::Anything) && !self.engine.habits.is_thin() {
             let mut seam = self.engine.neighbours.seam(&context.left, filler, &context.right);
-            // Two statements may fail side by side everywhere but in a block. A small grammar can afford to find out.
-            if guess == Guess::Repeat && self.model.rules.list.len() <= SMALL_GRAMMAR {
+            // Two statements may fail side by side everywhere but in a block.
+            let brackets = &self.engine.brackets;
+            let is_block = context.left.last().is_some_and(|&token| brackets.opens(token))
+                && context.right.first().is_some_and(|&token| brackets.closes(token));
+            if guess == Guess::Repeat && is_block {
                 seam.unseen.clear();
             }
             clues.add_seam(&seam, |length| Clue::GuessedUnseen(guess, length));

@@ -19,7 +19,7 @@ use crate::{Answer, Result};
 /// has many such lessons, and drops them sooner.
 const ATTEMPTS: usize = 12;
 const OPTIONAL_ATTEMPTS: usize = 3;
-pub const SMALL_GRAMMAR: usize = 40;
+const SMALL_GRAMMAR: usize = 40;
 /// An explanation is tried if it may cost at most this much more than the cheapest so far.
 const MARGIN: f32 = 0.7;
 /// The search ends with this many proposals, or with this many that cost about what was hoped.
