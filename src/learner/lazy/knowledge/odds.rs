@@ -70,7 +70,6 @@ impl Clue {
             Self::GuessedIn(..) => return (0.0, 1.0),
             Self::Guessed(Guess::Insert | Guess::Replace) => -1.0,
             Self::Guessed(Guess::Continue) => 4.0,
-            Self::Guessed(Guess::Drop | Guess::Repeat) => 3.0,
             Self::Guessed(Guess::Member) => -1.5,
             Self::Collapsed => 3.0,
             Self::Deleted | Self::Lifted => 1.5,
