@@ -1,6 +1,6 @@
 //! The last check: sentences with any members and any gaps. A rejection is traced to one of those, which is repaired.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use hashbrown::HashMap;
@@ -10,7 +10,7 @@ use super::classify::{ClassId, first_failure};
 use super::cut::Shape;
 use super::groups::Groups;
 use super::joints::{Gap, Joint, Joints};
-use super::lexicon::{Lexicon, Piece};
+use super::lexicon::{Lexicon, Piece, triples};
 use super::pattern::Pattern;
 use super::probe::Probe;
 use super::site::{Site, Slot};
@@ -21,6 +21,9 @@ use crate::{Answer, Grammar, Result};
 const BATCH: usize = 8;
 /// A longer sentence could be slow to answer, and is more likely to have a fault of structure that hides the others.
 const MOST_TOKENS: usize = 48;
+
+/// The most members of a class that each new place has to take.
+const MOST_AWKWARD: usize = 3;
 
 /// Tokens and one way to write them: a gap, then each token and the gap after it.
 struct Sentence {
@@ -46,12 +49,23 @@ pub(super) struct Audit<'l, 'a, 'o> {
     strays: HashMap<ClassId, usize>,
     /// The tokens that have failed where the head of their group passes.
     pub(super) misfits: BTreeSet<Token>,
+    /// For each class with a new awkward member, a sentence whose structure is wrong for that.
+    pub(super) misplaced: BTreeMap<ClassId, Vec<Token>>,
 }
 
 impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
     pub(super) fn new(lexicon: &'l mut Lexicon, groups: &'l Groups, seed: u64, probe: &'l mut Probe<'a, 'o>) -> Self {
         let (joints, rng) = (Joints::of(lexicon), Rng::with_seed(seed));
-        Self { lexicon, groups, probe, joints, rng, strays: HashMap::new(), misfits: BTreeSet::new() }
+        Self {
+            lexicon,
+            groups,
+            probe,
+            joints,
+            rng,
+            strays: HashMap::new(),
+            misfits: BTreeSet::new(),
+            misplaced: BTreeMap::new(),
+        }
     }
 
     /// Repairs the lexicon until a stretch of sentences needs no repair. It adds the rejected texts to `rejected`.
@@ -179,7 +193,21 @@ impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
         let part = &sentence.parts[culprit];
         if culprit % 2 == 1 {
             return match self.lexicon.kind(sentence.tokens[culprit / 2]).piece {
-                Piece::Class(id) => self.narrow(id, part, &site),
+                Piece::Class(id) => {
+                    let narrowed = self.narrow(id, part, &site)?;
+                    let awkward = &mut self.lexicon.classifier.class_mut(id).awkward;
+                    let is_new_place = triples(&sentence.tokens).nth(culprit / 2);
+                    if !narrowed
+                        && awkward.len() < MOST_AWKWARD
+                        && !self.misplaced.contains_key(&id)
+                        && let Some(triple) = is_new_place
+                        && !self.lexicon.has_shown(triple)
+                    {
+                        self.lexicon.classifier.class_mut(id).awkward.push(part.clone());
+                        self.misplaced.insert(id, sentence.tokens.clone());
+                    }
+                    Ok(narrowed)
+                }
                 _ => Ok(false),
             };
         }

@@ -1,21 +1,32 @@
 //! The oracle as the structure learner sees it: tokens are spelled as text.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::joints::Joints;
-use super::lexicon::{Kind, Lexicon, Piece, triples};
+use super::lexicon::{Lexicon, Piece, triples};
 use super::probe::{Mode, Probe};
 use super::shapes::body::JUNK;
 use crate::learner::lazy::{Judge, Token};
 use crate::{Answer, Limit, Result, Teacher};
+
+/// How a sentence of tokens can pass for a wrong reason.
+#[derive(Clone, Copy)]
+enum Misreading {
+    /// Tokens are a part of free text.
+    AsText,
+    /// The keyword between these neighbours is a name.
+    AsName([Option<Token>; 3]),
+}
 
 pub(super) struct Speller<'l, 'a, 'o> {
     lexicon: &'l Lexicon,
     joints: Joints,
     /// For each keyword that may also be a name, the token of those names.
     soft: HashMap<Token, Token>,
-    /// For each class whose specimen is in another class too, a member that is not.
-    telling: HashMap<Token, String>,
+    /// Those keywords between neighbours with which a name has failed.
+    keywords: HashSet<[Option<Token>; 3]>,
+    /// For each class, the members that may fail where its specimen passes.
+    telling: HashMap<Token, Vec<String>>,
     probe: &'l mut Probe<'a, 'o>,
 }
 
@@ -24,17 +35,20 @@ impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
     const MOST_RENAMINGS: usize = 4;
 
     pub(super) fn new(lexicon: &'l Lexicon, probe: &'l mut Probe<'a, 'o>) -> Self {
-        let tokens = || (0..).map(Token).zip(lexicon.kinds());
-        let soft = tokens().filter_map(|(token, kind)| {
-            let (Piece::Literal(word) | Piece::Keyword(word)) = &kind.piece else { return None };
-            let name = Kind { piece: Piece::Class(lexicon.classifier.class_with_keyword(word)?), tight: kind.tight };
-            Some((token, tokens().find(|(_, other)| **other == name)?.0))
-        });
+        let tokens = || lexicon.tokens_with_kinds();
+        let soft = tokens().filter_map(|(token, kind)| Some((token, lexicon.name_for(kind)?)));
         let telling = tokens().filter_map(|(token, kind)| match kind.piece {
-            Piece::Class(id) => Some((token, lexicon.classifier.telling_member(id)?)),
+            Piece::Class(id) => Some((token, lexicon.classifier.telling_members(id))),
             _ => None,
         });
-        Self { lexicon, joints: Joints::of(lexicon), soft: soft.collect(), telling: telling.collect(), probe }
+        Self {
+            lexicon,
+            joints: Joints::of(lexicon),
+            soft: soft.collect(),
+            keywords: HashSet::new(),
+            telling: telling.collect(),
+            probe,
+        }
     }
 
     fn teacher(&mut self) -> Result<&mut Teacher<'o, char>> {
@@ -53,13 +67,17 @@ impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
     }
 
     /// The text of the tokens, unless it would be read as other tokens. Then they are no sentence, whatever it is.
-    ///
-    /// Between new neighbours, a class is spelled by a member that cannot pass as one of another class.
     fn spell(&self, word: &[Token]) -> Option<Vec<char>> {
-        let mut parts = self.joints.are_read_back(self.lexicon, word).then(|| self.lexicon.spell_apart(word))?;
+        self.joints.are_read_back(self.lexicon, word).then(|| self.spell_telling(word, 0))
+    }
+
+    /// The text with a telling member for each class, where it first stands between new neighbours.
+    fn spell_telling(&self, word: &[Token], turn: usize) -> Vec<char> {
+        let mut parts = self.lexicon.spell_apart(word);
         let mut told = Vec::new();
         for (index, triple) in triples(word).enumerate() {
-            if let Some(member) = triple[1].and_then(|token| self.telling.get(&token))
+            let members = triple[1].and_then(|token| self.telling.get(&token));
+            if let Some(member) = members.and_then(|members| members.get(turn).or(members.last()))
                 && !self.lexicon.has_shown(triple)
                 && !told.contains(&member)
             {
@@ -67,23 +85,22 @@ impl<'l, 'a, 'o> Speller<'l, 'a, 'o> {
                 told.push(member);
             }
         }
-        Some(parts.concat().chars().collect())
+        parts.concat().chars().collect()
     }
 
-    /// Texts that pass if the word passes for a wrong reason, each with the answer that the word then gets.
-    ///
-    /// Tokens within free text are the token of that text. A keyword that could be a name may still be a keyword.
-    fn misreadings(&self, word: &[Token]) -> Vec<(Vec<char>, Answer)> {
-        let as_text = self.with_junk(word).map(|text| (text, Answer::No));
-        as_text.into_iter().chain(self.with_names(word).map(|text| (text, Answer::Unknown))).collect()
+    /// Texts that pass if the word passes for a wrong reason.
+    fn misreadings(&self, word: &[Token]) -> Vec<(Vec<char>, Misreading)> {
+        let as_text = self.with_junk(word).map(|text| (text, Misreading::AsText));
+        as_text.into_iter().chain(self.with_names(word)).collect()
     }
 
     /// The word with a name in place of a keyword, for each such keyword that has a neighbour that is new to it.
-    fn with_names(&self, word: &[Token]) -> impl Iterator<Item = Vec<char>> {
-        let doubtful = triples(word).enumerate().filter_map(|(index, [before, token, after])| {
+    fn with_names(&self, word: &[Token]) -> impl Iterator<Item = (Vec<char>, Misreading)> {
+        let doubtful = triples(word).enumerate().filter_map(|(index, triple @ [before, token, after])| {
             let name = *self.soft.get(&token?)?;
             let known = [(before, token), (token, after)].iter().all(|joint| self.lexicon.seen.contains_key(joint));
-            (!known).then(|| self.lexicon.spell(&[&word[..index], &[name], &word[index + 1..]].concat()))
+            let renamed = || self.lexicon.spell(&[&word[..index], &[name], &word[index + 1..]].concat());
+            (!known && !self.keywords.contains(&triple)).then(|| (renamed(), Misreading::AsName(triple)))
         });
         doubtful.take(Self::MOST_RENAMINGS)
     }
@@ -105,9 +122,18 @@ impl Judge for Speller<'_, '_, '_> {
         let Some(text) = self.spell(word) else { return Ok(Answer::No) };
         let answer = self.ask_text(&text)?;
         if answer == Answer::Yes {
-            for (misread, verdict) in self.misreadings(word) {
-                if self.ask_text(&misread)? == Answer::Yes {
-                    return Ok(verdict);
+            for turn in 1..self.telling.values().map(Vec::len).max().unwrap_or(0) {
+                if self.ask_text(&self.spell_telling(word, turn))? == Answer::No {
+                    return Ok(Answer::No);
+                }
+            }
+            for (misread, how) in self.misreadings(word) {
+                match (self.ask_text(&misread)?, how) {
+                    (Answer::Yes, Misreading::AsText) => return Ok(Answer::No),
+                    // A keyword that could be a name may still be a keyword.
+                    (Answer::Yes, Misreading::AsName(_)) => return Ok(Answer::Unknown),
+                    (Answer::No, Misreading::AsName(triple)) => drop(self.keywords.insert(triple)),
+                    _ => {}
                 }
             }
         }

@@ -8,7 +8,7 @@ use super::glue::Glue;
 use super::joints::{Gap, Joint, Seen};
 use super::probe::Probe;
 use crate::Result;
-use crate::learner::lazy::Token;
+use crate::learner::lazy::{Hints, Token};
 use crate::symbol::Interner;
 
 /// What a token stands for.
@@ -111,6 +111,29 @@ impl Lexicon {
 
     pub(super) fn token(&mut self, kind: &Kind) -> Token {
         Token(self.kinds.intern(kind))
+    }
+
+    pub(super) fn tokens_with_kinds(&self) -> impl Iterator<Item = (Token, &Kind)> {
+        (0..).map(Token).zip(self.kinds())
+    }
+
+    /// If the token is a keyword that may also be a name, the token of those names.
+    pub(super) fn name_for(&self, kind: &Kind) -> Option<Token> {
+        let (Piece::Literal(word) | Piece::Keyword(word)) = &kind.piece else { return None };
+        let name = Kind { piece: Piece::Class(self.classifier.class_with_keyword(word)?), tight: kind.tight };
+        self.tokens_with_kinds().find(|(_, other)| **other == name).map(|(token, _)| token)
+    }
+
+    /// What the spelling of the tokens suggests about the structure.
+    pub(super) fn hints(&self) -> Hints {
+        let mut hints = Hints::default();
+        for (token, kind) in self.tokens_with_kinds() {
+            let Piece::Literal(text) = &kind.piece else { continue };
+            hints.separators.extend(matches!(text.trim(), "," | ";").then_some(token));
+            let name = self.name_for(kind).filter(|_| self.classifier.agreeing.contains(text));
+            hints.scoped.extend(name.map(|name| (token, name)));
+        }
+        hints
     }
 
     /// Whether an example has these three tokens in a row.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::audit::Audit;
 use super::groups::Groups;
 use super::judge::Speller;
-use super::lexicon::Lexicon;
+use super::lexicon::{Lexicon, Piece};
 use super::probe::{Answers, Probe};
 use crate::learner::Caveats;
 use crate::learner::lazy::{Engine, Token};
@@ -62,6 +62,7 @@ impl Model {
                 let folded = probe.each(groups, &words, |groups, word, probe| groups.fold(word, &self.lexicon, probe));
                 outcome = folded.map(|folded| words = folded);
             }
+            self.engine.take_hints(self.lexicon.hints());
             let learning = self.engine.learn(&words, &mut Speller::new(&self.lexicon, probe));
             outcome.and(learning)?;
             let structure = self.structure();
@@ -71,8 +72,13 @@ impl Model {
             let groups = self.groups.get_or_insert_default();
             let mut audit = Audit::new(&mut self.lexicon, groups, self.seed, probe);
             outcome = audit.run(&structure, &mut self.rejected);
-            let misfits = audit.misfits;
-            if misfits.is_empty() {
+            let (misfits, misplaced) = (audit.misfits, audit.misplaced);
+            for (&id, sentence) in &misplaced {
+                let tokens = self.lexicon.tokens_with_kinds().filter(|(_, kind)| kind.piece == Piece::Class(id));
+                let sentence = sentence.iter().map(|&token| groups.head(token)).collect();
+                self.engine.reconsider(&tokens.map(|(token, _)| token).collect::<Vec<_>>(), sentence);
+            }
+            if misfits.is_empty() && misplaced.is_empty() {
                 self.audited = outcome.is_ok().then_some(structure);
                 return outcome;
             }

@@ -42,7 +42,6 @@ fn tags_agree_and_attributes_differ() {
 }
 
 #[test]
-#[ignore = "known fault: the repair budget runs out while the grammar still derives a scheme that starts with a digit"]
 fn urls_are_learned() {
     let report =
         check(&files("url/examples"), |text| url::Url::parse(text).is_ok(), &["no scheme", "1a://example.com"]);

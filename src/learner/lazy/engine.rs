@@ -14,6 +14,15 @@ use crate::{Answer, Result};
 /// Up to this length, a word is quick to parse with any grammar. Work that is done again and again skips longer ones.
 pub(super) const HANDY: usize = 48;
 
+/// What a layer below expects of some tokens.
+#[derive(Default)]
+pub(crate) struct Hints {
+    /// Those that part the elements of a list in most formats that have them.
+    pub(crate) separators: Vec<Token>,
+    /// Those that may be rejected for what stands far away, each with one that fits the same places and is not.
+    pub(crate) scoped: Vec<(Token, Token)>,
+}
+
 /// The lazy learner on tokens.
 #[derive(Clone, Debug)]
 pub(crate) struct Engine {
@@ -26,6 +35,8 @@ pub(crate) struct Engine {
     pub(super) lessons: Vec<Vec<Token>>,
     /// Lessons that a repair has undone, the earliest last.
     pub(super) lost: Vec<Vec<Token>>,
+    /// Lessons and other sentences that the judge has to see again.
+    pub(super) doubtful: Vec<Vec<Token>>,
     /// Rejected sentences of the grammar that wait for a repair.
     pub(super) faults: Vec<Vec<Token>>,
     pub(super) answers: Answers,
@@ -33,6 +44,8 @@ pub(crate) struct Engine {
     pub(super) habits: Habits,
     pub(super) brackets: Brackets,
     pub(super) counts: Counts,
+    /// The tokens that are expected to part the elements of lists.
+    pub(super) separators: Vec<Token>,
     pub(super) history: History,
     pub(super) reduction_odds: Odds,
     pub(super) guessing: Guessing,
@@ -53,12 +66,14 @@ impl Engine {
             examples: Vec::new(),
             lessons: Vec::new(),
             lost: Vec::new(),
+            doubtful: Vec::new(),
             faults: Vec::new(),
             answers: Answers::default(),
             neighbours: Neighbours::default(),
             habits: Habits::default(),
             brackets: Brackets::default(),
             counts: Counts::default(),
+            separators: Vec::new(),
             history: History::default(),
             reduction_odds: Odds::default(),
             guessing: Guessing::default(),
@@ -84,6 +99,26 @@ impl Engine {
         self.answers.accepted.iter().for_each(|judged| self.brackets.note(&judged.word));
         self.habits = Habits::of(&self.examples, &self.brackets);
         Session::new(self, judge).run()
+    }
+
+    pub(crate) fn take_hints(&mut self, hints: Hints) {
+        self.separators = hints.separators;
+        for (token, stand_in) in hints.scoped {
+            if self.answers.stand_in(token).is_none() {
+                self.answers.add_scoped(token, vec![stand_in]);
+            }
+        }
+    }
+
+    /// The judge has become stricter about these tokens, and rejects this sentence.
+    pub(crate) fn reconsider(&mut self, tokens: &[Token], rejected: Vec<Token>) {
+        let is_doubtful = |word: &[Token]| {
+            tokens.iter().any(|token| word.contains(token)) && !self.examples.iter().any(|example| example == word)
+        };
+        self.answers.forget_accepted(is_doubtful);
+        self.doubtful.extend(self.lessons.extract_if(.., |lesson| is_doubtful(lesson)));
+        self.doubtful.push(rejected);
+        self.settled = false;
     }
 
     /// Takes in what an accepted word shows.

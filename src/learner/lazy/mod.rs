@@ -8,7 +8,7 @@ mod session;
 mod steps;
 mod working;
 
-pub(crate) use engine::Engine;
+pub(crate) use engine::{Engine, Hints};
 pub(crate) use session::Judge;
 
 use super::Caveats;

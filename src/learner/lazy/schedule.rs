@@ -2,9 +2,8 @@
 
 use super::Token;
 use super::session::Session;
-use super::steps::Occasion;
 use super::working::Chart;
-use crate::Result;
+use crate::{Answer, Result};
 
 /// The examples are gone through once for each of these. A lesson that would cost more waits for a richer grammar.
 const COST_STAGES: [f32; 5] = [2.3, 3.3, 4.3, 5.3, f32::MAX];
@@ -19,6 +18,7 @@ const MOST_ROUNDS: usize = 800;
 
 impl Session<'_> {
     pub fn run(&mut self) -> Result<()> {
+        self.review()?;
         // The examples that no short word explains. They are tried once more, when all else is done.
         let (mut hard, mut retried) = (Vec::new(), false);
         for round in 1.. {
@@ -37,18 +37,42 @@ impl Session<'_> {
             if self.settled || round >= MOST_ROUNDS {
                 break;
             }
+            // What added nothing to a smaller grammar may add something now.
+            self.unpolished += usize::from(!std::mem::take(&mut self.history.pointless).is_empty());
             self.polish()?;
             // A repair may have cost an example, which then comes first.
-            let held = |session: &Self| session.history.repairs == repairs && session.faults.is_empty();
+            let held =
+                |session: &Self| session.history.repairs == repairs && session.faults.is_empty() && !session.is_misled;
             if held(self) && !self.guess()? && held(self) {
-                self.audit()?;
+                if self.is_rough() {
+                    self.tighten()?
+                } else {
+                    self.audit()?
+                }
                 if held(self) {
                     self.confine_scoped()?;
                     self.gather_evidence()?;
+                    if self.is_rough() {
+                        self.faults.clear();
+                    }
                     self.settled = held(self);
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Each doubtful word becomes a lesson again, or a fault.
+    fn review(&mut self) -> Result<()> {
+        self.judge.begin("audit");
+        while let Some(word) = self.doubtful.last().cloned() {
+            match self.ask(&word)? {
+                Answer::No => self.faults.push(word),
+                _ => self.lessons.push(word),
+            }
+            self.doubtful.pop();
+        }
+        self.faults.sort_by_key(|fault| std::cmp::Reverse(fault.len()));
         Ok(())
     }
 
@@ -82,11 +106,19 @@ impl Session<'_> {
                 pending.pop();
             } else {
                 let lesson = self.reduce(&mut pending)?;
+                if let Some(plain) = self.plain_lesson(&lesson)?.filter(|plain| !pending.contains(plain)) {
+                    pending.push(plain);
+                    continue;
+                }
+                if self.place_scoped(&lesson) {
+                    self.finish_lesson(lesson)?;
+                    continue;
+                }
                 if lesson.len() > Chart::LONGEST || !self.lessons.is_empty() && self.hope_for(&lesson) > dearest {
                     return Ok(false);
                 }
                 self.judge.check_size(self.model.rules.size() + lesson.len() + 1)?;
-                self.widen(&lesson, Occasion { example, source: pending.last().unwrap_or(&lesson) })?;
+                self.widen(&lesson, pending.last().unwrap_or(&lesson))?;
                 self.finish_lesson(lesson)?;
             }
         }
@@ -104,10 +136,9 @@ impl Session<'_> {
 
     fn polish(&mut self) -> Result<()> {
         if self.unpolished > 0 {
+            self.factor();
             self.fold_all()?;
-            let factored = self.model.factored();
-            if factored.rules != self.model.rules {
-                self.adopt(factored);
+            if self.factor() {
                 self.fold_all()?;
             }
             self.prune()?;
@@ -115,6 +146,16 @@ impl Session<'_> {
             self.unpolished = 0;
         }
         Ok(())
+    }
+
+    /// Says whether that changed the rules.
+    fn factor(&mut self) -> bool {
+        let factored = self.model.factored(&self.separators);
+        let changed = factored.rules != self.model.rules;
+        if changed {
+            self.adopt(factored);
+        }
+        changed
     }
 
     /// Repairs the known faults.

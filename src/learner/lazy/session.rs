@@ -8,7 +8,7 @@ use crate::{Answer, Result};
 /// The oracle, as the engine sees it.
 pub(crate) trait Judge {
     fn ask(&mut self, word: &[Token]) -> Result<Answer>;
-    /// The answer if it would cost no query. It decides what is prefetched, and nothing else.
+    /// The oracle's own answer, if it would cost no query. For a word not yet asked, it decides only what is prefetched.
     fn known(&mut self, word: &[Token]) -> Option<Answer>;
     /// Asks these together, so that `ask` finds them answered.
     fn prefetch(&mut self, words: &[Vec<Token>]) -> Result<()>;
@@ -64,8 +64,9 @@ impl<'a> Session<'a> {
             self.prefetch(word, &mut upcoming.into_iter().fuse())?;
         }
         let answer = self.judge.ask(word)?;
-        let is_scoped = answer == Answer::No && self.answers.has_scoped(word);
-        if is_scoped && self.judge.ask(&self.engine.answers.unscoped(word))? == Answer::Yes {
+        let answered = answer != Answer::Unknown || self.judge.known(word).is_some_and(|own| own != Answer::Unknown);
+        self.answers.note_patience(word, answered);
+        if answer == Answer::No && self.is_out_of_scope(word)? {
             self.answers.excuse(word);
             return Ok(Answer::Unknown);
         }
@@ -76,6 +77,16 @@ impl<'a> Session<'a> {
             Answer::Unknown => {}
         }
         Ok(answer)
+    }
+
+    /// Whether a rejected word passes with stand-ins for its scoped tokens.
+    fn is_out_of_scope(&mut self, word: &[Token]) -> Result<bool> {
+        for plain in self.answers.unscoped(word) {
+            if self.judge.ask(&plain)? == Answer::Yes {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether asking about the word would take a round of a parallel oracle.
@@ -111,6 +122,17 @@ impl<'a> Session<'a> {
 
     fn is_open(&mut self, word: &[Token]) -> bool {
         self.answers.get(word).is_none() && self.judge.known(word).is_none()
+    }
+
+    /// The words that get this answer.
+    pub fn those_answered(&mut self, wanted: Answer, words: &[Vec<Token>]) -> Result<Vec<Vec<Token>>> {
+        let mut found = Vec::new();
+        for (index, word) in words.iter().enumerate() {
+            if self.ask_before(word, words[index + 1..].iter().cloned())? == wanted {
+                found.push(word.clone());
+            }
+        }
+        Ok(found)
     }
 
     /// The first of the words that the oracle rejects.

@@ -32,6 +32,8 @@ pub(in crate::text) struct Class {
     pub(in crate::text) members: HashSet<String>,
     /// Words that the pattern matches although they are no members: keywords.
     pub(in crate::text) reserved: BTreeSet<String>,
+    /// Members that have failed in a place that takes the specimen.
+    pub(in crate::text) awkward: Vec<String>,
     /// Keywords that have been found to be members as well.
     pub(super) unreserved: HashSet<String>,
 }
@@ -39,8 +41,8 @@ pub(in crate::text) struct Class {
 impl Class {
     pub(super) fn new(outline: Outline, shape: Shape, site: Option<Site>) -> Self {
         let Outline { name, pattern, specimen } = outline;
-        let (prefixes, members, reserved, unreserved) = Default::default();
-        Self { name, shape, pattern, specimen, site, distinct: false, prefixes, members, reserved, unreserved }
+        let (prefixes, members, reserved, awkward, unreserved) = Default::default();
+        Self { name, shape, pattern, specimen, site, distinct: false, prefixes, members, reserved, awkward, unreserved }
     }
 
     /// Learns the class of a member. There is none if the pattern's own samples fail: such a word is structure.

@@ -61,6 +61,8 @@ pub(super) struct Classifier {
     always_literal: HashSet<String>,
     /// The keywords that must keep their case, although others need not.
     cased: HashSet<String>,
+    /// The keywords that are names after all, and only have to agree, as a label and its `goto` do.
+    pub(super) agreeing: HashSet<String>,
     /// Each word with its neighbours, where it stands for itself.
     literal_places: HashSet<Fingerprint>,
     /// For a pair of neighbours between which the widest class fails, the class that does not, if there is one.
@@ -84,10 +86,13 @@ impl Classifier {
         let mut this = blank.clone();
         probe.once(&mut this, |this, probe| this.find_keywords(sample, probe))?;
         let mut read = Vec::new();
-        for cuts in sample.chunks(16) {
+        for (chunk, cuts) in sample.chunks(16).enumerate() {
             read.extend(this.read_all(cuts, sample, cutter, probe)?);
             if this.words_are_structure(&read, cutter, probe)? {
                 return Ok(Self { by_character: true, ..blank });
+            }
+            if chunk == 0 && cutter.spacing().is_free() {
+                this.part_names(&read, probe)?;
             }
         }
         probe.once(&mut this, |this, probe| this.reserve_words(&read, probe))?;
@@ -118,17 +123,30 @@ impl Classifier {
         (0..).map(ClassId).zip(&self.classes)
     }
 
-    /// A member of the class that is not in some other class, although the specimen is. A place that takes the specimen
-    /// may take it as one of that other class.
-    pub(super) fn telling_member(&self, id: ClassId) -> Option<String> {
+    /// Members that a place must take too, if it is to take the class: for each class that has the specimen as well,
+    /// one that it lacks, and those that have failed somewhere.
+    pub(super) fn telling_members(&self, id: ClassId) -> Vec<String> {
         let class = self.class(id);
-        let others: Vec<_> = self.matching(class.specimen(), Shape::Word).filter(|&other| other != id).collect();
         let mut rng = Rng::with_seed(0);
-        let samples = (0..32)
-            .filter(|_| class.shape == Shape::Word && !others.is_empty())
-            .map(|_| class.pattern.sampled(&mut rng));
-        let misses = |member: &String| others.iter().filter(|&&other| !self.class(other).matches(member)).count();
-        samples.max_by_key(misses).filter(|member| misses(member) > 0)
+        let wanted = if class.shape == Shape::Word { 32 } else { 0 };
+        let samples: Vec<_> = (0..wanted).map(|_| class.pattern.sampled(&mut rng)).collect();
+        let overlapping =
+            |member: &str| self.matching(member, Shape::Word).filter(|&other| other != id).collect::<Vec<_>>();
+        let mut others = overlapping(class.specimen());
+        if !others.is_empty() {
+            others.extend(samples.iter().flat_map(|sample| overlapping(sample)));
+            others.sort();
+            others.dedup();
+        }
+        let mut members = class.awkward.clone();
+        loop {
+            let misses = |member: &&String| others.iter().filter(|&&other| !self.class(other).matches(member)).count();
+            let Some(member) = samples.iter().max_by_key(misses).filter(|member| misses(member) > 0) else {
+                return members;
+            };
+            others.retain(|&other| self.class(other).matches(member));
+            members.push(member.clone());
+        }
     }
 
     /// The class that has this keyword among its members.

@@ -3,9 +3,11 @@
 use hashbrown::HashMap;
 
 use super::discover::is_open;
-use super::{ClassId, Classifier, Means, Role};
+use super::{ClassId, Classifier, Means, Read, Role};
+use crate::text::chars::sibling;
 use crate::text::cut::{Cut, Lexeme, Shape};
 use crate::text::probe::Probe;
+use crate::text::site::Slot;
 use crate::{Answer, Result};
 
 /// The most failures that are looked into in one text.
@@ -69,6 +71,11 @@ impl Classifier {
                         let roles = self.guess(cut, means)?;
                         return self.verify(cut, roles, means);
                     } else {
+                        let word = cut.spelling(culprit);
+                        let is_new = !self.keywords.contains(&*self.fold(word));
+                        if is_new && self.class(id).distinct && is_renamed_alike(cut, culprit, means.probe)? {
+                            self.agreeing.insert(word.to_owned());
+                        }
                         self.note_keyword(cut, culprit);
                     }
                 }
@@ -103,6 +110,21 @@ impl Classifier {
         self.class_mut(id).distinct = false;
         self.class_mut(id).distinct = probe.accepts(text)?;
         Ok(self.class(id).distinct)
+    }
+
+    /// Spells names apart from now on, if most texts pass like that. Many parsers refuse a name that is declared twice,
+    /// which is no matter of structure. Names that have to agree, as a label and its `goto` do, then become keywords.
+    pub(super) fn part_names(&mut self, read: &[Read], probe: &mut Probe) -> Result<()> {
+        let spell =
+            |this: &Self| read.iter().map(|(cut, roles)| this.respell(cut, roles, |_| true)).collect::<Vec<_>>();
+        let mut parted = self.clone();
+        parted.classes.iter_mut().for_each(|class| class.distinct |= class.name == "name");
+        let changed = spell(&parted).into_iter().zip(spell(self)).filter(|(new, old)| new != old);
+        let answers = probe.ask_all(&changed.map(|(new, _)| new).collect::<Vec<_>>())?;
+        if 4 * answers.iter().filter(|&&answer| answer == Answer::No).count() <= answers.len() {
+            *self = parted;
+        }
+        Ok(())
     }
 
     /// Finds the narrower class of a place at which a class has failed, although others than its word may stand there.
@@ -141,6 +163,13 @@ impl Classifier {
         }
         text
     }
+}
+
+/// Whether the word comes several times, and another can stand in all those places.
+fn is_renamed_alike(cut: &Cut, index: usize, probe: &mut Probe) -> Result<bool> {
+    let word = cut.spelling(index);
+    let uses: Vec<_> = cut.lexemes.iter().map(Lexeme::span).filter(|span| &cut.text[span.clone()] == word).collect();
+    Ok(uses.len() > 1 && probe.accepts(Slot::new(cut.text, uses).fill(&sibling(word)))?)
 }
 
 fn plain_gap(cut: &Cut, index: usize) -> &'static str {

@@ -68,15 +68,19 @@ impl Answers {
         SAMPLE_LENGTHS[1] - self.caution / 4
     }
 
-    pub fn record(&mut self, word: &[Token], answer: Answer) {
+    /// Notes whether the oracle itself gave an answer.
+    pub fn note_patience(&mut self, word: &[Token], answered: bool) {
         if word.len() > self.longest_sample() / 2 {
-            self.caution = match answer {
-                Answer::Unknown => {
+            self.caution = match answered {
+                false => {
                     4 * (SAMPLE_LENGTHS[1] - (self.longest_sample().min(word.len()) * 2 / 3).max(SAMPLE_LENGTHS[0]))
                 }
-                _ => self.caution.saturating_sub(1),
+                true => self.caution.saturating_sub(1),
             };
         }
+    }
+
+    pub fn record(&mut self, word: &[Token], answer: Answer) {
         self.known.insert(Fingerprint::of(word), answer);
         match answer {
             Answer::Yes => self.accepted.push(Judged::new(word)),
@@ -93,10 +97,19 @@ impl Answers {
         self.scoped.iter().any(|(token, _)| word.contains(token))
     }
 
-    /// The word with each scoped token's stand-in in its place.
-    pub fn unscoped(&self, word: &[Token]) -> Vec<Token> {
-        let stand_in = |token| self.scoped.iter().find(|(scoped, _)| scoped == token).map(|(_, phrase)| &phrase[..]);
-        word.iter().flat_map(|token| stand_in(token).unwrap_or(std::slice::from_ref(token))).copied().collect()
+    pub fn stand_in(&self, token: Token) -> Option<&[Token]> {
+        self.scoped.iter().find(|(scoped, _)| *scoped == token).map(|(_, phrase)| &phrase[..])
+    }
+
+    /// The word with stand-ins for all its scoped tokens, and then for each alone, as another may be in its right place.
+    pub fn unscoped(&self, word: &[Token]) -> Vec<Vec<Token>> {
+        let present: Vec<_> = self.scoped.iter().filter(|(token, _)| word.contains(token)).collect();
+        let without = |scoped: &[&(Token, Vec<Token>)]| {
+            let stand_in = |token| scoped.iter().find(|(scoped, _)| scoped == token).map(|(_, phrase)| &phrase[..]);
+            word.iter().flat_map(|token| stand_in(token).unwrap_or(std::slice::from_ref(token))).copied().collect()
+        };
+        let alone = present.chunks(1).filter(|_| present.len() > 1);
+        Some(&present[..]).filter(|all| !all.is_empty()).into_iter().chain(alone).map(without).collect()
     }
 
     /// The earlier rejections with the token are excused, and have to be judged again.
@@ -116,6 +129,12 @@ impl Answers {
             self.forget_rejection(word);
         }
         self.record(word, Answer::Yes);
+    }
+
+    pub fn forget_accepted(&mut self, is_doubtful: impl Fn(&[Token]) -> bool) {
+        for judged in self.accepted.extract_if(.., |judged| is_doubtful(&judged.word)) {
+            self.known.remove(&Fingerprint::of(&judged.word[..]));
+        }
     }
 
     fn forget_rejection(&mut self, word: &[Token]) {

@@ -13,12 +13,17 @@ use crate::learner::lazy::Token;
 /// With fewer tokens than this in the examples, it means little that two of them have not met.
 const THIN: usize = 100;
 
+/// With this many examples, it means something that a token is in only one.
+const MANY: usize = 10;
+
 #[derive(Clone, Debug, Default)]
 pub struct Habits {
     /// `None` is the edge of an example.
     pairs: HashSet<[Option<Token>; 2]>,
     frequency: HashMap<Token, usize>,
     total: usize,
+    /// The tokens that only one of many examples has.
+    rare: HashSet<Token>,
     closing: HashSet<Token>,
     after_closing: HashSet<Option<Token>>,
     opening: HashSet<Token>,
@@ -38,6 +43,9 @@ impl Habits {
             }
             example.iter().for_each(|&token| *habits.frequency.entry(token).or_default() += 1);
         }
+        let is_rare = |token: &Token| examples.iter().filter(|example| example.contains(token)).nth(1).is_none();
+        habits.rare =
+            habits.frequency.keys().copied().filter(|token| examples.len() >= MANY && is_rare(token)).collect();
         habits.pairs = counts.keys().copied().collect();
         let before = |wanted: &dyn Fn(Option<Token>) -> bool| -> HashSet<Token> {
             let tokens = counts.keys().filter(|pair| wanted(pair[1])).filter_map(|pair| pair[0]);
@@ -83,6 +91,10 @@ impl Habits {
         self.frequency.len()
     }
 
+    pub fn is_rare(&self, token: Token) -> bool {
+        self.rare.contains(&token)
+    }
+
     pub fn is_thin(&self) -> bool {
         self.total < THIN
     }
@@ -90,6 +102,11 @@ impl Habits {
     /// Whether the two stand side by side in an example. `None` is its edge.
     pub fn met(&self, left: Option<&Token>, right: Option<&Token>) -> bool {
         self.pairs.contains(&[left.copied(), right.copied()])
+    }
+
+    /// Whether each two neighbours in the word have met.
+    pub fn is_usual(&self, word: &[Token]) -> bool {
+        word.windows(2).all(|pair| self.met(pair.first(), pair.last()))
     }
 
     /// Whether they have met, or tokens in the same roles have, or the examples are too few to tell.

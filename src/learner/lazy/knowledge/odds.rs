@@ -13,7 +13,7 @@ pub enum Guess {
     Drop,
     /// A piece of a rule repeats.
     Repeat,
-    /// A piece that a rule has twice in a row comes a third time.
+    /// A piece that a rule has twice in a row comes a third time, or all that stands in brackets comes again.
     Continue,
     /// A piece of a rule repeats with a separator that another list has.
     Separate(Token),

@@ -8,13 +8,27 @@ use crate::{Answer, Result};
 
 impl Session<'_> {
     /// Whether a token in or beside the span is in an unusual place, and a name would do there as well.
-    pub fn is_accident(&mut self, word: &[Token], span: Range<usize>) -> Result<bool> {
+    ///
+    /// It is no accident if the span with the name in it is `expected`: the grammar knows the token as a name.
+    pub fn is_accident(
+        &mut self,
+        word: &[Token],
+        span: Range<usize>,
+        expected: impl Fn(&[Token]) -> bool,
+    ) -> Result<bool> {
         let Some(name) = self.habits.commonest_operand() else { return Ok(false) };
         for (at, token) in word.iter().enumerate().take(span.end + 1).skip(span.start.saturating_sub(1)) {
             let habits = &self.habits;
             let usual =
                 habits.may_meet(word[..at].last(), Some(token)) && habits.may_meet(Some(token), word.get(at + 1));
-            if !usual && !habits.is_operand(*token) && self.takes(word, at, name)? && !self.is_like(*token, name)? {
+            let is_name =
+                || span.contains(&at) && expected(&[&word[span.start..at], &[name], &word[at + 1..span.end]].concat());
+            if !usual
+                && !habits.is_operand(*token)
+                && !is_name()
+                && self.takes(word, at, name)?
+                && !self.is_like(*token, name)?
+            {
                 return Ok(true);
             }
         }

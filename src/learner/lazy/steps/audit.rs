@@ -1,9 +1,10 @@
 //! Audit: look for a sentence of the grammar that the oracle rejects.
 
 use super::suspects::Suspects;
+use super::trials::draws;
 use crate::Result;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId};
+use crate::learner::lazy::working::{Derivation, Fill, Model};
 
 /// The stretch of accepted samples that ends an audit: so many, and so many for each rule and each earlier repair.
 const SAMPLES: usize = 25;
@@ -18,13 +19,8 @@ impl Session<'_> {
     pub fn audit(&mut self) -> Result<()> {
         self.judge.begin("audit");
         let model = self.model.clone();
-        let mut derived: Vec<_> = self
-            .answers
-            .rejected
-            .iter()
-            .map(|judged| &judged.word)
-            .filter(|word| self.may_repair(word) && self.derives(word))
-            .collect();
+        let mut derived: Vec<_> =
+            self.answers.rejected.iter().map(|judged| &judged.word).filter(|word| self.derives(word)).collect();
         derived.sort_by_key(|word| word.len());
         // One repair often removes many of them.
         let derivations: Vec<_> = derived.into_iter().take(5).filter_map(|word| model.derivation(word)).collect();
@@ -37,7 +33,7 @@ impl Session<'_> {
             SAMPLES + SAMPLES_PER_RULE * rules + SAMPLES_PER_REPAIR * self.history.repairs.min(MOST_REPAIRS_COUNTED);
         let batch = 20 + rules / 4;
         for _ in 0..samples.div_ceil(batch) {
-            if self.faults.is_empty() && self.repairs_left() > 0 {
+            if self.faults.is_empty() {
                 self.sample(batch)?;
             }
         }
@@ -48,8 +44,7 @@ impl Session<'_> {
     fn check_shortest(&mut self) -> Result<()> {
         let model = self.model.clone();
         let sentence = |(id, _)| model.spell(&model.embed(model.applied(id, &mut Fill::Least), &[], &mut Fill::Least));
-        let mut words: Vec<_> =
-            model.all().map(sentence).filter(|word| self.faults.is_empty() && self.may_repair(word)).collect();
+        let mut words: Vec<_> = model.all().map(sentence).filter(|_| self.faults.is_empty()).collect();
         words.sort_by_key(Vec::len);
         let rejected = self.first_rejected(&words)?;
         self.faults.extend(rejected.map(|index| words.swap_remove(index)));
@@ -65,16 +60,7 @@ impl Session<'_> {
     /// Draws sentences through each rule in turn, and asks about the most doubtful.
     fn sample(&mut self, count: usize) -> Result<()> {
         let (model, mut rng) = (self.model.clone(), self.rng.fork());
-        let mut rules: Vec<RuleId> = model.all().map(|(id, _)| id).collect();
-        rng.shuffle(&mut rules);
-        let mut pool = Vec::new();
-        for &id in rules.iter().cycle().take(4 * count + 10) {
-            let mut path = Vec::new();
-            let choices = 2 << rng.u32(..5);
-            let inner = model.applied(id, &mut Fill::Random(&mut rng, choices));
-            model.climb(model.rule(id).head, &mut path, rng.usize(..8), &mut rng);
-            pool.push(model.embed(inner, &path, &mut Fill::Random(&mut rng, choices / 4 + 1)));
-        }
+        let pool = draws(&model, 4 * count + 10, &mut rng);
         let mut suspects = Suspects::new(self, &model, pool);
         let samples = std::iter::from_fn(|| {
             suspects

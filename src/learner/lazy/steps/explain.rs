@@ -22,6 +22,8 @@ const ABOVE: f32 = 0.6;
 const NEW_OPENING: f32 = 1.2;
 const ODD_ENDING: f32 = 1.5;
 const UNBALANCED: f32 = 2.0;
+/// What it costs to have an optional part twice, where it more likely repeats.
+const DOUBLING: f32 = 0.8;
 /// What is taken off for a place that many others use, times the logarithm of their number.
 const WIDELY_USED: f32 = 0.6;
 
@@ -67,13 +69,20 @@ pub struct Explanation {
 
 impl Explanation {
     /// The cost with the new rule as it was folded.
-    pub fn cost(&self, rule: &Rule) -> f32 {
+    pub fn cost(&self, model: &Model, rule: &Rule) -> f32 {
         let symbol = |&sym: &Sym| match sym {
             Sym::Token(_) => 1.0,
             Sym::Nt(nt) if nt == rule.head || self.occupant[..] == [sym] => RECURSION,
             Sym::Nt(_) => REFERENCE,
         };
-        self.overhead + rule.body.iter().map(symbol).sum::<f32>()
+        let doubles = match (&self.place, &rule.body[..]) {
+            (Place::Piece(id, gap), [sym]) if gap.is_empty() => {
+                let body = &model.rule(*id).body;
+                body[gap.start.saturating_sub(2)..body.len().min(gap.end + 2)].contains(sym) && model.is_nullable(*sym)
+            }
+            _ => false,
+        };
+        self.overhead + if doubles { DOUBLING } else { 0.0 } + rule.body.iter().map(symbol).sum::<f32>()
     }
 
     /// If the filler is one token and so is the shortest word in its place, those two.

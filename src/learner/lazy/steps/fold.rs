@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::trials::trials;
 use crate::learner::lazy::knowledge::Failure;
 use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Chart, Fill, Model, Nt, Rule, Sym, literal};
@@ -90,7 +91,8 @@ impl Session<'_> {
     /// Folds one rule as far as it goes. Returns the grammar, and what the rule has become.
     pub fn fold(&mut self, mut model: Arc<Model>, mut rule: Rule, care: Care) -> Result<(Arc<Model>, Rule)> {
         for _ in 0..MOST_PASSES + rule.body.len() {
-            match self.fold_once(&model, &rule, care)? {
+            let folded = self.fold_once(&model, &rule, care)?;
+            match if folded.is_some() { folded } else { self.sink(&model, &rule, care)? } {
                 Some((new, folded)) => (model, rule) = (Arc::new(new), folded),
                 None => break,
             }
@@ -115,6 +117,10 @@ impl Session<'_> {
                 probe.word.into()
             } else {
                 let Some((new, folded)) = fold.apply(model, rule) else { continue };
+                if self.only_widens(model, rule, &fold, (&new, &folded)) || self.takes_outer_list(model, rule, &fold)? {
+                    self.history.pointless.insert(key);
+                    continue;
+                }
                 let rejected = match self.answers.refute(model, &new, &folded) {
                     None if care == Care::Full => self.verify(model, &new, &folded)?,
                     known => known,
@@ -134,28 +140,63 @@ impl Session<'_> {
         Ok(None)
     }
 
+    /// Whether the fold puts a list at the edge of a phrase that is itself an element of such a list. The oracle would
+    /// accept `a + b, c`, and not because a list is an operand.
+    pub(super) fn takes_outer_list(&mut self, model: &Model, rule: &Rule, fold: &Fold) -> Result<bool> {
+        let at_edge = [&rule.body[..fold.span.start], &rule.body[fold.span.end..]]
+            .iter()
+            .any(|side| model.least_length(side) == 0);
+        if !at_edge || fold.span.len() == rule.body.len() || fold.nt == rule.head {
+            return Ok(false);
+        }
+        let lists = |nt: Nt| {
+            let rules = model.alternatives(nt).into_iter().filter_map(|path| path.last().map(|&id| model.rule(id)));
+            let recurs = |rule: &&Rule| rule.children().any(|(_, child)| child == rule.head);
+            let bare = |rule: &Rule| {
+                let groups = self.brackets.groups(rule.body.iter().map(|sym| sym.token()));
+                let outside = rule.body.iter().zip(&groups).filter(|(_, group)| **group == groups[0]);
+                outside.filter_map(|(sym, _)| sym.token()).find(|token| self.separators.contains(token))
+            };
+            rules.filter(recurs).filter_map(bare).collect::<Vec<_>>()
+        };
+        let before = if let [Sym::Nt(old)] = rule.body[fold.span.clone()] { lists(old) } else { Vec::new() };
+        let Some(separator) = lists(fold.nt).into_iter().find(|token| !before.contains(token)) else {
+            return Ok(false);
+        };
+        let word = model.word_of(&rule.body, &mut Fill::Solid);
+        Ok(self.ask(&model.context(rule.head).wrap(&[&word[..], &[separator], &word].concat()))? == Answer::Yes)
+    }
+
     /// A sentence that the fold would allow, and that the oracle rejects or takes only by accident.
     fn failing_probe(&mut self, model: &Model, rule: &Rule, fold: &Fold) -> Result<Option<Probe>> {
         let Some(probe) = self.best_probe(model, rule, fold) else { return Ok(None) };
         let fails = self.is_written_off(&probe.word)
             || self.ask(&probe.word)? == Answer::No
-            || self.is_accident(&probe.word, probe.filler.clone())?;
+            || self.is_accident(&probe.word, probe.filler.clone(), |filler| {
+                model.derives_form(fold.nt, &literal(filler))
+            })?;
         Ok(fails.then_some(probe))
     }
 }
 
 impl Engine {
-    /// The folds that have not failed yet. The longest span comes last, and for each the most general nonterminal.
+    /// The folds that have not failed yet.
     fn open_folds(&self, model: &Model, rule: &Rule) -> Vec<Fold> {
+        let history = &self.history;
+        self.folds(model, rule, |fold| {
+            let key = fold.key(model, rule);
+            !history.pointless.contains(&key)
+                && history.failed.get(&key).is_none_or(|failure| failure.repairs != history.repairs)
+        })
+    }
+
+    /// The longest span comes last, and for each the most general nonterminal.
+    pub(super) fn folds(&self, model: &Model, rule: &Rule, is_open: impl Fn(&Fold) -> bool) -> Vec<Fold> {
         let Some(id) = model.find(rule).filter(|_| rule.body.len() <= Chart::LONGEST) else { return Vec::new() };
         let changes = |fold: &Fold| match rule.body[fold.span.clone()] {
             _ if fold.span.len() == rule.body.len() && fold.nt == rule.head => false,
             [Sym::Nt(old)] => old != fold.nt && !model.derives_form(old, &[Sym::Nt(fold.nt)]),
             _ => true,
-        };
-        let history = &self.history;
-        let is_open = |fold: &Fold| {
-            history.failed.get(&fold.key(model, rule)).is_none_or(|failure| failure.repairs != history.repairs)
         };
         let chart = Chart::using(model, &rule.body, |other| other != id);
         let all = chart.spans().map(|(start, end, nt)| Fold { span: start..end, nt });
@@ -165,6 +206,20 @@ impl Engine {
             (fold.span.len(), Reverse(fold.span.start), model.specimens(fold.nt).len(), Reverse(fold.nt))
         });
         folds
+    }
+
+    /// Whether the fold gives a slot a wider nonterminal and the language nothing. A later place may not take that.
+    fn only_widens(&self, model: &Model, rule: &Rule, fold: &Fold, (new, folded): (&Model, &Rule)) -> bool {
+        let [old] = rule.body[fold.span.clone()] else { return false };
+        let is_same = old
+            .nt()
+            .is_some_and(|old| model.specimens(fold.nt).iter().all(|word| model.derives_form(old, &literal(word))));
+        let adds = |id| trials(new, &self.history, id, 12, 0).iter().any(|trial| !model.accepts(&new.spell(trial)));
+        !is_same
+            && fold.nt != rule.head
+            && rule.body.len() > 1
+            && self.best_probe(model, rule, fold).is_none()
+            && !new.find(folded).is_some_and(adds)
     }
 
     /// A fold may make a piece optional only if the examples suggest it. Otherwise that is left to the guesses.
@@ -196,6 +251,7 @@ impl Engine {
                 model
                     .specimens(fold.nt)
                     .iter()
+                    .filter(|filler| !self.answers.has_scoped(filler))
                     .map(|filler| Probe { word: context.wrap(filler), filler: start..start + filler.len() }),
             );
         }

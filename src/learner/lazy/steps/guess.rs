@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
-use super::repair::GENTLE_REPAIRS;
 use super::variations::{Variation, variations};
 use crate::learner::lazy::Token;
 use crate::learner::lazy::knowledge::Odds;
@@ -16,14 +15,16 @@ const DEAREST_GUESS: f32 = 5.0;
 /// Guessing may ask this much for each lesson that the examples gave, within these bounds.
 const QUERIES_PER_LESSON: usize = 60;
 const QUERIES: [usize; 2] = [200, 8_000];
-/// Guessing leaves this many repairs, and the gentle ones, for the last audit.
-const REPAIRS_KEPT: usize = 10;
+
+/// A rare construct is worth this many right guesses. More would only follow the quirks around it.
+const MOST_RARE_LESSONS: usize = 6;
 
 #[derive(Clone, Debug, Default)]
 pub struct Guessing {
     odds: Odds,
-    /// How many guesses were right.
+    /// How many guesses were right, and how many of those had each rare token.
     right: usize,
+    rare: HashMap<Token, usize>,
     /// The answers that guesses and their lessons have taken.
     spent: usize,
     /// The accepted guesses that have had their turn.
@@ -42,7 +43,6 @@ impl Session<'_> {
             session.guessing.right >= 20 + taught
                 || session.guessing.spent >= (QUERIES_PER_LESSON * taught).clamp(QUERIES[0], QUERIES[1])
                 || session.is_misled
-                || session.repairs_left() <= GENTLE_REPAIRS + REPAIRS_KEPT
         };
         if is_over(self) {
             return Ok(false);
@@ -75,6 +75,7 @@ impl Session<'_> {
     fn is_worth_asking(&self, Variation { word, clues, .. }: &Variation, least_chance: f32) -> bool {
         self.guessing.odds.chance(clues) >= least_chance
             && self.answers.get(word).is_none_or(|answer| answer == Answer::Yes && !self.guessing.tried.contains(word))
+            && !word.iter().any(|token| self.guessing.rare.get(token).is_some_and(|&right| right >= MOST_RARE_LESSONS))
             && !self.derives(word)
     }
 
@@ -83,13 +84,15 @@ impl Session<'_> {
         let answer = self.ask(word)?;
         self.guessing.tried.extend((answer == Answer::Yes).then(|| word.clone()));
         let right = answer == Answer::Yes
-            && !(*may_be_accident && self.is_accident(word, 0..word.len())?)
+            && !(*may_be_accident && self.is_accident(word, 0..word.len(), |_| false)?)
             && self.widen_if_cheap(word, DEAREST_GUESS)?;
         if answer != Answer::Unknown {
             self.guessing.odds.update(clues, right);
         }
         if right {
             self.guessing.right += 1;
+            let rare: HashSet<_> = word.iter().copied().filter(|&token| self.habits.is_rare(token)).collect();
+            rare.into_iter().for_each(|token| *self.guessing.rare.entry(token).or_default() += 1);
             self.finish_lesson(word.clone())?;
         }
         self.mend()

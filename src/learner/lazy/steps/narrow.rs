@@ -10,7 +10,7 @@ use crate::learner::lazy::session::Session;
 use crate::learner::lazy::working::{Fill, Model, Nt, Rule, RuleId, Rules, Sym, literal};
 
 /// The most nonterminals that may get a narrow version at once.
-const MOST_VERSIONS: usize = 4;
+const MOST_VERSIONS: usize = 6;
 
 impl Session<'_> {
     /// Tries a fold that let in `rejected` again, without the one rule of its nonterminal that is to blame.
@@ -117,7 +117,12 @@ pub fn narrowed(
             for (position, child) in passes(id).into_iter().filter(|&(position, _)| !is_moved(position)) {
                 rule.body[position] = Sym::Nt(version(child).unwrap_or(child));
             }
-            rules.list.push(rule);
+            // The wide version gets what has not changed from the narrow one.
+            if id != host && rule.body == model.rule(id).body {
+                rules.list[id.index()] = rule;
+            } else {
+                rules.list.push(rule);
+            }
         }
         rules.add(wide, &[Sym::Nt(narrow)]);
     }

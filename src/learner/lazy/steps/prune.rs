@@ -18,7 +18,7 @@ impl Session<'_> {
             self.judge.checkpoint()?;
             let model = self.model.clone();
             if let Some(id) = model.find(rule).filter(|_| model.is_useful(rule.head))
-                && let Some(pruned) = self.without(&model, id)
+                && let Some(pruned) = self.pruned(&model, id)
             {
                 self.adopt(pruned);
             }
@@ -28,11 +28,9 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn without(&mut self, model: &Model, id: RuleId) -> Option<Model> {
+    fn pruned(&mut self, model: &Model, id: RuleId) -> Option<Model> {
         let rule = model.rule(id);
-        let mut rules = model.rules.clone();
-        rules.list.remove(id.index());
-        let pruned = Model::new(rules);
+        let pruned = Model::new(model.rules.without(id));
         if !pruned.is_productive(&[Sym::Nt(rule.head)]) {
             return None;
         }

@@ -2,56 +2,33 @@
 //!
 //! An example that is lost on the way is learned again, and the rejection keeps the same fault from coming back.
 
-use super::fold::Fold;
-use super::narrow::{exposed, narrowed};
-use crate::learner::lazy::engine::HANDY;
+use super::restrict::Stakes;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::{Fill, Model, RuleId, Rules, Slot};
+use crate::learner::lazy::working::Fill;
 use crate::learner::lazy::{Engine, Token};
 use crate::{Answer, Result};
 
-/// The repairs of a run: so many, and one for each so many rules.
-const REPAIRS: usize = 45;
-const RULES_PER_REPAIR: usize = 4;
-/// Then come this many more, which may lose no lesson. Learning one again is what brings new faults.
-pub const GENTLE_REPAIRS: usize = 60;
-/// A short fault spoils much of what the grammar generates. Up to each of these lengths, so many further repairs are
-/// made, whatever they lose.
-const GLARING: [(usize, usize); 3] = [(7, 135), (5, 200), (3, 400)];
+/// After this many repairs, the language is taken to have more exceptions than are worth their rules.
+const REPAIRS: usize = 12;
+/// From then on a repair may add this many symbols and do this much harm. So much harm is done by losing an example.
+const ROUGH_GROWTH: usize = 4;
+const ROUGH_HARM: f32 = 4.0;
+const ROUGH_EXAMPLE: f32 = 2.0;
+/// Learning again what a repair has lost brings new faults, so there is an end to repairs.
+const MOST_REPAIRS: usize = 150;
 /// How many sentences like the fault are asked about.
 const KIN: usize = 8;
-// The harm of a ban is counted in lost lessons. A new nonterminal does as much, and so much more is done by losing one
-// of the latest accepted words, by sparing all the fault's kin, and by the logarithm of the banned rule's age.
-const WITNESSES: usize = 300;
-const LOST_WITNESS: f32 = 0.2;
-const SPARED_KIN: f32 = 6.0;
+/// The harm of touching a rule, times the logarithm of its age. The latest change is the likeliest cause.
 const AGE: f32 = 0.5;
 
-/// Forbids a rule below one slot, or everywhere.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ban {
-    below: Option<Slot>,
-    rule: RuleId,
-}
-
 impl Engine {
-    pub(super) fn may_repair(&self, fault: &[Token]) -> bool {
-        self.repairs_left() > 0 || self.is_glaring(fault)
+    /// Whether only cheap repairs are made, and other faults are left to [`tighten`](super::tighten).
+    pub(in crate::learner::lazy) fn is_rough(&self) -> bool {
+        self.history.repairs >= REPAIRS
     }
 
-    fn is_glaring(&self, fault: &[Token]) -> bool {
-        GLARING
-            .iter()
-            .any(|&(longest, further)| fault.len() <= longest && self.history.repairs < self.repair_limit() + further)
-    }
-
-    fn repair_limit(&self) -> usize {
-        REPAIRS + GENTLE_REPAIRS + self.model.rules.list.len() / RULES_PER_REPAIR
-    }
-
-    /// A language that no grammar fits would ask for repairs without end.
-    pub(super) fn repairs_left(&self) -> usize {
-        self.repair_limit().saturating_sub(self.history.repairs)
+    pub(super) fn is_given_up(&self, fault: &[Token]) -> bool {
+        self.history.repairs >= MOST_REPAIRS || self.history.given_up.contains(fault)
     }
 }
 
@@ -61,25 +38,19 @@ impl Session<'_> {
             self.answers.mark_fault(fault);
             return Ok(());
         }
-        if !self.may_repair(fault) {
-            self.answers.excuse(fault);
+        if self.is_given_up(fault) {
             return Ok(());
         }
-        self.answers.mark_fault(fault);
-        let kin = self.kin(fault)?;
-        self.history.repairs += 1;
-        // An ambiguous sentence has another derivation after each ban. Only bans everywhere are sure to end that.
-        for round in 0.. {
-            self.judge.checkpoint()?;
-            let model = self.model.clone();
-            let Some(derivation) = model.derivation(fault) else { break };
-            let mut bans = self.bans(&model, &derivation);
-            bans.retain(|ban| round < 4 || ban.below.is_none());
-            let Some((ban, rules)) = self.mildest(&model, bans, &kin) else {
-                self.answers.excuse(fault);
-                break;
-            };
-            self.adopt(rules.tidy_deeply(|_| ban.below.is_some()));
+        let rejected = &self.kin(fault)?;
+        let (example, most_growth, most_harm) =
+            if self.is_rough() { (ROUGH_EXAMPLE, ROUGH_GROWTH, ROUGH_HARM) } else { (0.0, usize::MAX, f32::MAX) };
+        match self.restricted(fault, &Stakes { rejected, example, age: AGE, most_growth, most_harm })? {
+            Some((narrow, _)) => {
+                self.history.repairs += 1;
+                self.answers.mark_fault(fault);
+                self.adopt(narrow);
+            }
+            None => drop(self.history.given_up.insert(fault.to_vec())),
         }
         Ok(())
     }
@@ -110,81 +81,7 @@ impl Session<'_> {
             );
         }
         variants.truncate(KIN);
-        for (index, word) in variants.iter().enumerate() {
-            if self.ask_before(word, variants[index + 1..].iter().cloned())? == Answer::No {
-                kin.push(word.clone());
-            }
-        }
+        kin.extend(self.those_answered(Answer::No, &variants)?);
         Ok(kin)
-    }
-
-    fn mildest(&self, model: &Model, bans: Vec<Ban>, kin: &[Vec<Token>]) -> Option<(Ban, Rules)> {
-        let lessons: Vec<_> = self.lessons.iter().filter(|word| model.accepts(word)).collect();
-        let lost_lesson =
-            if self.repairs_left() < GENTLE_REPAIRS && !self.is_glaring(&kin[0]) { f32::INFINITY } else { 1.0 };
-        let mut best: Option<(f32, Ban, Rules)> = None;
-        for ban in bans {
-            let Some(rules) = self.banned(model, ban) else { continue };
-            let narrowed = Model::new(rules);
-            let age = [ban.rule]
-                .into_iter()
-                .chain(ban.below.map(|slot| slot.rule))
-                .map(|id| self.history.age(model, id))
-                .min();
-            let spared = kin.iter().filter(|word| narrowed.accepts(word)).count();
-            let mut harm = (narrowed.nonterminal_count() - model.nonterminal_count()) as f32
-                + SPARED_KIN * spared as f32 / kin.len() as f32
-                + AGE * (age.unwrap_or(0) as f32).ln_1p();
-            let others = self.answers.accepted_with(model.rule(ban.rule), HANDY).take(WITNESSES);
-            let witnesses =
-                lessons.iter().map(|&word| (word, lost_lesson)).chain(others.map(|word| (word, LOST_WITNESS)));
-            let bound = best.as_ref().map_or(f32::MAX, |(harm, ..)| *harm);
-            for (word, weight) in witnesses {
-                if harm >= bound {
-                    break;
-                }
-                harm += if !narrowed.accepts(word) && model.accepts(word) { weight } else { 0.0 };
-            }
-            if harm < bound {
-                best = Some((harm, ban, narrowed.rules));
-            }
-        }
-        best.map(|(_, ban, rules)| (ban, rules))
-    }
-
-    /// Each rule of the derivation: everywhere, and below each slot that no brackets part it from.
-    fn bans(&self, model: &Model, derivation: &[RuleId]) -> Vec<Ban> {
-        let mut bans = Vec::new();
-        let mut open: Vec<Vec<Slot>> = vec![Vec::new()];
-        for &rule in derivation {
-            let Some(path) = open.pop() else { break };
-            bans.extend(path.iter().rev().take(5).copied().map(Some).chain([None]).map(|below| Ban { below, rule }));
-            let exposed = exposed(&self.brackets, model.rule(rule));
-            for child in model.rule(rule).children().rev() {
-                let above = if exposed.contains(&child) { &path[..] } else { &[] };
-                open.push([above, &[Slot { rule, position: child.0 as u32 }]].concat());
-            }
-        }
-        bans.sort();
-        bans.dedup();
-        bans.truncate(200);
-        bans
-    }
-
-    fn banned(&self, model: &Model, ban: Ban) -> Option<Rules> {
-        let Some(slot) = ban.below else {
-            let mut rules = model.rules.clone();
-            rules.list.remove(ban.rule.index());
-            return Some(rules);
-        };
-        let nt = model.rule(slot.rule).body[slot.position as usize].nt()?;
-        narrowed(
-            model,
-            &|id| exposed(&self.brackets, model.rule(id)),
-            slot.rule,
-            &Fold { span: slot.span(), nt },
-            ban.rule,
-        )
-        .map(|(rules, _)| rules)
     }
 }

@@ -4,10 +4,12 @@
 //! learn each copy badly. So it shares one, and a rejection no longer counts if another phrase in the
 //! token's place mends it.
 
+use std::cmp::Reverse;
+
 use crate::learner::lazy::Token;
 use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId, Slot, Sym};
+use crate::learner::lazy::working::{Derivation, Fill, Model, Rule, RuleId, Slot, Sym, literal};
 use crate::{Answer, Result};
 
 use super::fold::Fold;
@@ -15,6 +17,9 @@ use super::narrow::{exposed, narrowed};
 
 /// A language with fewer tokens than this is small enough to be learned exactly, copy and all.
 const LEAST_VOCABULARY: usize = 25;
+
+/// So many kinds of bracket must show that a token is scoped. One may do so by chance, under another reading.
+const WRAPPERS: usize = 2;
 
 impl Session<'_> {
     /// Whether a scoped token is to blame for this rejected derivation. From then on that token is excused.
@@ -29,9 +34,9 @@ impl Session<'_> {
             let others =
                 model.rules_of(rule.head).iter().filter(|&&other| other != id && !model.rule(other).body.is_empty());
             let words = others.map(|&other| (model.word_of(&model.rule(other).body, &mut Fill::Solid), other));
-            let rarest = words.filter(|(word, _)| !word.contains(&token) && !self.answers.has_scoped(word)).min_by_key(
-                |(word, _)| (word.len(), std::cmp::Reverse(word.first().map(|&token| self.habits.rank(token)))),
-            );
+            let rarest = words
+                .filter(|(word, _)| !word.contains(&token) && !self.answers.has_scoped(word))
+                .min_by_key(|(word, _)| (word.len(), Reverse(word.first().map(|&token| self.habits.rank(token)))));
             let Some((stand_in, other)) = rarest else { continue };
             let plain = model.applied(other, &mut Fill::Solid);
             let is_leaf =
@@ -40,7 +45,7 @@ impl Session<'_> {
                 continue;
             }
             let wrappers = self.wrappers(model, id);
-            if !wrappers.is_empty() {
+            if wrappers.len() >= WRAPPERS {
                 self.history.examined.insert(model.key(id));
                 if self.is_scoped(model, rejected, node, &plain, &wrappers)? {
                     self.answers.add_scoped(token, stand_in);
@@ -50,6 +55,37 @@ impl Session<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// The lesson with stand-ins for its scoped tokens, if that has something to teach as well.
+    pub fn plain_lesson(&mut self, lesson: &[Token]) -> Result<Option<Vec<Token>>> {
+        let Some(plain) = self.answers.unscoped(lesson).into_iter().next() else { return Ok(None) };
+        Ok((!self.derives(&plain) && self.ask(&plain)? == Answer::Yes).then_some(plain))
+    }
+
+    /// If a scoped token is all that is new in the lesson, puts it beside its stand-in. No query could tell where else.
+    pub fn place_scoped(&mut self, lesson: &[Token]) -> bool {
+        let model = self.model.clone();
+        for token in self.answers.scoped_tokens().into_iter().filter(|token| lesson.contains(token)) {
+            let stand_in = literal(self.answers.stand_in(token).unwrap_or_default());
+            let mut heads: Vec<_> =
+                model.rules.nonterminals().filter(|&nt| model.derives_form(nt, &stand_in)).collect();
+            let all = heads.clone();
+            heads.sort_by_cached_key(|&nt| {
+                Reverse(all.iter().filter(|&&above| model.derives_form(above, &[Sym::Nt(nt)])).count())
+            });
+            let with_token = |head| {
+                let (mut rules, rule) = (model.rules.clone(), Rule { head, body: literal(&[token]) });
+                rules.list.push(rule.clone());
+                Some(Model::new(rules))
+                    .filter(|new| new.accepts(lesson) && self.answers.refutation(&model, new, &rule).is_none())
+            };
+            if let Some(new) = heads.into_iter().find_map(with_token) {
+                self.adopt(new);
+                return true;
+            }
+        }
+        false
     }
 
     /// Takes each scoped token out of the statements that stand outside its construct. What lies deeper, such as the
@@ -110,6 +146,7 @@ impl Session<'_> {
             return Ok(false);
         };
         let leaf = &rejected[model.subtree(rejected, node)];
+        let mut shown = 0;
         for wrapper in wrappers {
             let with = |whole: &[RuleId], node: usize, inner: &[RuleId]| {
                 let wrapped: Derivation = model.wrap(inner.to_vec(), wrapper, &mut Fill::Least);
@@ -119,6 +156,9 @@ impl Session<'_> {
                 && self.ask(&with(rejected, node, leaf))? == Answer::No
                 && self.ask(&with(rejected, node, plain))? == Answer::Yes
             {
+                shown += 1;
+            }
+            if shown == WRAPPERS {
                 return Ok(true);
             }
         }
@@ -146,7 +186,7 @@ impl Session<'_> {
             (path.iter().map(|slot| model.least_length(&model.rule(slot.rule).body)).sum::<u32>(), path.clone())
         });
         found.dedup();
-        found.truncate(2);
+        found.truncate(3 * WRAPPERS);
         found
     }
 }

@@ -58,6 +58,11 @@ fn distinct<V: Ord>(values: impl Iterator<Item = V>) -> Vec<V> {
 
 impl Variations<'_> {
     fn offer(&mut self, guess: Guess, host: Nt, context: &Context<Token>, filler: &[Token]) {
+        let brackets = &self.engine.brackets;
+        let is_block = guess == Guess::Repeat
+            && context.left.last().is_some_and(|&token| brackets.opens(token))
+            && context.right.first().is_some_and(|&token| brackets.closes(token));
+        let guess = if is_block { Guess::Continue } else { guess };
         let mut clues = Clues::default();
         clues.add(Clue::Guessed(guess));
         clues.add(Clue::GuessedIn(guess, self.model.rules.labels[host.index()]));
@@ -65,10 +70,7 @@ impl Variations<'_> {
         if !matches!(guess, Guess::Member | Guess::Anything) && !self.engine.habits.is_thin() {
             let mut seam = self.engine.neighbours.seam(&context.left, filler, &context.right);
             // Two statements may fail side by side everywhere but in a block.
-            let brackets = &self.engine.brackets;
-            let is_block = context.left.last().is_some_and(|&token| brackets.opens(token))
-                && context.right.first().is_some_and(|&token| brackets.closes(token));
-            if guess == Guess::Repeat && is_block {
+            if is_block {
                 seam.unseen.clear();
             }
             clues.add_seam(&seam, |length| Clue::GuessedUnseen(guess, length));

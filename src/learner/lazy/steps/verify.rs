@@ -8,10 +8,10 @@ use crate::learner::lazy::working::{Derivation, Fill, Model, Rule, RuleId};
 use crate::learner::lazy::{Engine, Token};
 
 /// A rule gets the least number of tests, and up to the most while they join tokens that were never seen together.
-const LEAST_TESTS: usize = 4;
-const MOST_TESTS: usize = 10;
+const LEAST_TESTS: usize = 6;
+const MOST_TESTS: usize = 14;
 /// How many turns of [`trials`] the tests are picked from.
-const TURNS: usize = 24;
+const TURNS: usize = 48;
 /// A counterexample is shrunk with less patience than a fault, since it mostly only has to refute.
 const PATIENCE: usize = 4;
 
@@ -32,8 +32,7 @@ impl Session<'_> {
             }
             let word = new.spell(&culprit);
             if self.derives(&word) {
-                if !self.may_repair(&word) {
-                    self.answers.excuse(&word);
+                if self.is_given_up(&word) {
                     continue;
                 }
                 self.faults.push(word.clone());

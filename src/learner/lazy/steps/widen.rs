@@ -21,7 +21,7 @@ const ATTEMPTS: usize = 12;
 const OPTIONAL_ATTEMPTS: usize = 3;
 const SMALL_GRAMMAR: usize = 40;
 /// An explanation is tried if it may cost at most this much more than the cheapest so far.
-const MARGIN: f32 = 0.7;
+const MARGIN: f32 = 1.4;
 /// The search ends with this many proposals, or with this many that cost about what was hoped.
 const MOST_PROPOSALS: usize = 12;
 const MOST_FULFILLED: usize = 4;
@@ -30,21 +30,13 @@ const MOST_PIECES: usize = 30;
 /// What it costs to put two operators in one class although the examples tell them apart.
 const STRANGERS: f32 = 1.5;
 /// What it costs to derive none of what another proposal adds.
-const NARROWNESS: f32 = 1.5;
-/// How many later examples have a say, and the worth of getting further in one without deriving it.
+const NARROWNESS: f32 = 2.5;
+/// How many open examples have a say, how much, and the worth of getting further in one without deriving it.
 const LATER_EXAMPLES: usize = 100;
+const FORESIGHT: f32 = 2.0;
 const PROGRESS: f32 = 0.3;
 /// Longer words have no say, and are not used for tests.
 const LONGEST_SOURCE: usize = 100;
-
-/// Why a lesson is being learned.
-#[derive(Clone, Copy)]
-pub struct Occasion<'a> {
-    /// The index of the example.
-    pub example: usize,
-    /// The word that was reduced to the lesson.
-    pub source: &'a [Token],
-}
 
 struct Proposal {
     model: Arc<Model>,
@@ -53,13 +45,16 @@ struct Proposal {
 }
 
 impl Session<'_> {
-    /// It stops short if it finds a fault in the grammar.
-    pub fn widen(&mut self, lesson: &[Token], occasion: Occasion<'_>) -> Result<()> {
-        if !self.attempt(lesson, ATTEMPTS, f32::MAX, Some(occasion))? && self.faults.is_empty() {
+    /// The source is the word that was reduced to the lesson. It stops short if it finds a fault in the grammar.
+    pub fn widen(&mut self, lesson: &[Token], source: &[Token]) -> Result<()> {
+        if !self.attempt(lesson, ATTEMPTS, f32::MAX, Some(source))? && self.faults.is_empty() {
             let mut rules = self.model.rules.clone();
             let start = rules.wrap_start(lesson);
             rules.add(start, &literal(lesson));
             self.adopt(rules.tidy());
+            if self.is_rough() {
+                self.loosen(Rule { head: self.model.start(), body: literal(lesson) })?;
+            }
         }
         Ok(())
     }
@@ -70,22 +65,26 @@ impl Session<'_> {
         self.attempt(lesson, attempts, dearest, None)
     }
 
-    fn attempt(
-        &mut self,
-        lesson: &[Token],
-        attempts: usize,
-        dearest: f32,
-        occasion: Option<Occasion<'_>>,
-    ) -> Result<bool> {
+    fn attempt(&mut self, lesson: &[Token], attempts: usize, dearest: f32, source: Option<&[Token]>) -> Result<bool> {
         let old = self.model.clone();
         let mut explanations = self.explain(lesson);
         explanations.retain(|explanation| explanation.hope <= dearest);
         for _ in 0..attempts {
             let mut proposals = self.propose(&explanations)?;
             proposals.retain(|proposal| proposal.cost <= dearest);
-            let Some(Proposal { model, rule, .. }) = self.best(proposals, occasion) else { break };
+            let Some(Proposal { model, rule, .. }) = self.best(proposals, source) else { break };
             if self.verify(&old, &model, &rule)?.is_none() {
-                self.adopt(model.rules.clone().tidy_deeply(|other| other.head == rule.head));
+                self.adopt(model);
+                let spelled_out = rule
+                    .body
+                    .iter()
+                    .filter(|sym| sym.token().is_some_and(|token| self.habits.is_operand(token)))
+                    .count();
+                if self.is_rough() && source.is_some() && rule.body.len() > 2 && spelled_out > 0 {
+                    self.loosen(rule.clone())?;
+                }
+                let tidied = self.model.rules.clone().tidy_deeply(|other| other.head == rule.head);
+                self.adopt(tidied);
                 return Ok(true);
             }
             if !self.faults.is_empty() {
@@ -126,7 +125,11 @@ impl Session<'_> {
                 continue;
             }
             let (model, rule) = self.fold(Arc::new(model), rule, Care::Light)?;
-            let cost = explanation.cost(&rule) + if self.pairs_strangers(explanation)? { STRANGERS } else { 0.0 };
+            let mixes = explanation
+                .peers(&self.model)
+                .is_some_and(|[one, other]| self.separators.contains(&one) != self.separators.contains(&other));
+            let cost = explanation.cost(&self.model, &rule)
+                + if mixes || self.pairs_strangers(explanation)? { STRANGERS } else { 0.0 };
             cheapest = cheapest.min(cost);
             fulfilled += usize::from(cost < explanation.hope + 0.3);
             proposals.push(Proposal { model, rule, cost });
@@ -169,16 +172,19 @@ impl Engine {
     }
 
     /// Weighs cost against how much each proposal derives: of what the others add, and of the examples to come.
-    fn best(&self, mut proposals: Vec<Proposal>, occasion: Option<Occasion<'_>>) -> Option<Proposal> {
+    fn best(&self, mut proposals: Vec<Proposal>, source: Option<&[Token]>) -> Option<Proposal> {
         if proposals.len() < 2 {
             return proposals.pop();
         }
         let reaches: Vec<_> = proposals.iter().map(|proposal| self.reach(&proposal.model, &proposal.rule, 8)).collect();
         let failing = |word| Some((word, self.model.failure(word)?));
-        let source =
-            occasion.map(|occasion| occasion.source).filter(|word| word.len() <= LONGEST_SOURCE).and_then(failing);
-        let later = occasion.map_or(&[][..], |occasion| &self.examples[occasion.example..]).iter().take(LATER_EXAMPLES);
-        let later: Vec<_> = later.map(Vec::as_slice).filter(|word| word.len() <= HANDY).filter_map(failing).collect();
+        let is_needed = source.is_some();
+        let source = source.filter(|word| word.len() <= LONGEST_SOURCE).and_then(failing);
+        let later = if is_needed { &self.examples[..] } else { &[] }
+            .iter()
+            .map(Vec::as_slice)
+            .take_while(|word| word.len() <= LONGEST_SOURCE);
+        let later: Vec<_> = later.filter_map(failing).take(LATER_EXAMPLES).collect();
         for Proposal { model, cost, .. } in &mut proposals {
             let gain = |&(word, failure): &(&[Token], usize)| {
                 model.failure(word).map_or(1.0, |now| if now > failure { PROGRESS } else { 0.0 })
@@ -187,7 +193,7 @@ impl Engine {
                 reach.iter().filter(|word| !model.accepts(word)).count() as f32 / reach.len().max(1) as f32
             };
             *cost += NARROWNESS * reaches.iter().map(missed).fold(0.0, f32::max);
-            *cost -= (1.0 + self.hindsight()) * later.iter().map(gain).sum::<f32>().ln_1p()
+            *cost -= (FORESIGHT + self.hindsight()) * later.iter().map(gain).sum::<f32>().ln_1p()
                 + source.as_ref().map_or(0.0, gain).ceil();
         }
         proposals.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost))

@@ -1,13 +1,23 @@
 //! Gives a name to what several rules have in common, so that folds can use it. The language stays the same.
 
 use super::{Body, Model, Nt, Rule, Rules, Sym};
+use crate::learner::lazy::Token;
+
+type Step<'a> = &'a dyn Fn(&Model, Nt) -> Option<Rules>;
 
 impl Model {
-    pub fn factored(&self) -> Model {
+    pub fn factored(&self, separators: &[Token]) -> Model {
         let mut model = self.rules.clone().tidy();
         // Each step makes the grammar smaller or a nonterminal's uses fewer, but tidying may undo one.
         for _ in 0..self.rules.list.len() {
-            let steps = [plain_elements, list_elements, optional_core, operator_class, inseparable_pair];
+            let steps: [Step; 6] = [
+                &|model, nt| list_above_operators(model, nt, separators),
+                &plain_elements,
+                &list_elements,
+                &optional_core,
+                &|model, nt| operator_class(model, nt, separators),
+                &inseparable_pair,
+            ];
             let step = model.rules.nonterminals().find_map(|nt| steps.iter().find_map(|step| step(&model, nt)));
             match step {
                 Some(rules) => model = rules.tidy(),
@@ -63,6 +73,28 @@ impl Model {
     }
 }
 
+/// `A -> A , A | A + A | x` becomes `A -> A , A | E` and `E -> E + E | x`: a place may take a sum but not a list.
+fn list_above_operators(model: &Model, list: Nt, separators: &[Token]) -> Option<Rules> {
+    let own = Sym::Nt(list);
+    let separates = |body: &[Sym]| body.iter().any(|sym| sym.token().is_some_and(|token| separators.contains(&token)));
+    let is_join = |body: &[Sym]| matches!(*body, [first, _, last] if first == own && last == own) && separates(body);
+    let has_edge = |body: &[Sym]| body.starts_with(&[own]) || body.ends_with(&[own]);
+    let mut operations = model.bodies(list).filter(|body| has_edge(body) && !is_join(body)).peekable();
+    if !model.bodies(list).any(is_join) || operations.peek().is_none() || operations.any(separates) {
+        return None;
+    }
+    let mut rules = model.rules.clone();
+    let element = rules.fresh(("element", model.rules.labels[list.index()]));
+    for rule in rules.list.iter_mut().filter(|rule| rule.head == list && !is_join(&rule.body)) {
+        rule.head = element;
+        for edge in [0, rule.body.len().saturating_sub(1)] {
+            rule.body.get_mut(edge).filter(|sym| **sym == own).into_iter().for_each(|sym| *sym = Sym::Nt(element));
+        }
+    }
+    rules.add(list, &[Sym::Nt(element)]);
+    Some(rules)
+}
+
 /// Beside `A -> ε | A A`, the rule `A -> x A` is just `A -> x`.
 fn plain_elements(model: &Model, list: Nt) -> Option<Rules> {
     let own = Sym::Nt(list);
@@ -99,8 +131,12 @@ fn optional_core(model: &Model, head: Nt) -> Option<Rules> {
 }
 
 /// `A -> A a y | A b y`, where `a` and `b` are tokens or stand for tokens. Likewise with `A` at the end.
-fn operator_class(model: &Model, head: Nt) -> Option<Rules> {
-    let is_token = |sym: Sym| sym.nt().is_none_or(|nt| model.bodies(nt).all(|body| matches!(body, [Sym::Token(_)])));
+fn operator_class(model: &Model, head: Nt, separators: &[Token]) -> Option<Rules> {
+    let is_operator = |token| !separators.contains(&token);
+    let is_token = |sym: Sym| match sym {
+        Sym::Token(token) => is_operator(token),
+        Sym::Nt(nt) => model.bodies(nt).all(|body| matches!(*body, [Sym::Token(token)] if is_operator(token))),
+    };
     let recurs = |body: &&[Sym]| body.starts_with(&[Sym::Nt(head)]) || body.ends_with(&[Sym::Nt(head)]);
     model.bodies(head).filter(recurs).find_map(|body| {
         (0..body.len()).filter(|&at| is_token(body[at])).find_map(|at| {

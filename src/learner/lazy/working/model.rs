@@ -207,6 +207,12 @@ impl Model {
         self.is_productive(&[Sym::Nt(nt)]) && self.context_length(nt) != NEVER
     }
 
+    /// The [size](Rules::size) of the rules that some sentence uses.
+    pub fn useful_size(&self) -> usize {
+        let useful = self.rules.list.iter().filter(|rule| self.is_useful(rule.head) && self.is_productive(&rule.body));
+        useful.map(|rule| rule.body.len() + 1).sum()
+    }
+
     /// The first rule on the way to the nonterminal's shortest word.
     pub(super) fn least_rule(&self, nt: Nt) -> RuleId {
         self.least[nt.index()].via

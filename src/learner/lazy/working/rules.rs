@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hash};
 use siphasher::sip::SipHasher13;
 use smallvec::SmallVec;
 
+use super::RuleId;
 use crate::Grammar;
 use crate::grammar::{Item, NonterminalId};
 use crate::learner::lazy::Token;
@@ -105,6 +106,12 @@ impl Rules {
 
     pub fn add(&mut self, head: Nt, body: &[Sym]) {
         self.list.push(Rule { head, body: body.into() });
+    }
+
+    pub fn without(&self, id: RuleId) -> Self {
+        let mut rules = self.clone();
+        rules.list.remove(id.index());
+        rules
     }
 
     /// Puts a new start symbol above the old one.
