@@ -22,6 +22,8 @@ const BATCH: usize = 8;
 /// A longer sentence could be slow to answer, and is more likely to have a fault of structure that hides the others.
 const MOST_TOKENS: usize = 48;
 
+/// The most batches that repairs add to the stretch that ends the audit.
+const MOST_FURTHER: usize = 12;
 /// The most members of a class that each new place has to take.
 const MOST_AWKWARD: usize = 3;
 
@@ -75,15 +77,18 @@ impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
         let rules =
             structure.nonterminals().flat_map(|head| (0..structure.bodies(head).len()).map(move |body| (head, body)));
         let mut rules = rules.cycle();
-        let wanted = 2 + structure.rule_count() / BATCH + if self.lexicon.is_spaced() { 2 } else { 0 };
+        let mut wanted = 2 + structure.rule_count() / BATCH + if self.lexicon.is_spaced() { 2 } else { 0 };
         let mut quiet = 0;
-        for _ in 0..8 * wanted {
+        let most = wanted + MOST_FURTHER;
+        for _ in 0..8 * most {
             let mut batch = Vec::new();
             for (head, body) in rules.by_ref().take(BATCH) {
-                let drawn = (0..8)
-                    .filter_map(|_| sampler.sample_through(head, body))
-                    .filter(|tokens| tokens.len() <= MOST_TOKENS);
-                batch.extend(drawn.max_by_key(Vec::len).map(|tokens| self.write(tokens)));
+                let drawn = (0..8).filter_map(|_| sampler.sample_through(head, body));
+                let mut drawn: Vec<_> = drawn.filter(|tokens| tokens.len() <= MOST_TOKENS).collect();
+                // A long sentence tests more, and short ones are most of what a grammar generates.
+                drawn.sort_by_key(Vec::len);
+                let chosen = if self.rng.u8(..3) == 0 { drawn.into_iter().next() } else { drawn.pop() };
+                batch.extend(chosen.map(|tokens| self.write(tokens)));
             }
             let texts: Vec<_> = batch.iter().map(|sentence| sentence.parts.concat()).collect();
             let answers = self.probe.ask_all(&texts)?;
@@ -92,7 +97,8 @@ impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
                 if answer == Answer::No {
                     rejected.push(text);
                     if self.repair(sentence)? {
-                        quiet = 0;
+                        // Where one fault was found, rarer ones are likely.
+                        (quiet, wanted) = (0, most.min(wanted + 1));
                     }
                 }
             }

@@ -133,10 +133,13 @@ impl Joints {
 
     /// Whether a comment right after the token would become a part of it.
     pub(super) fn absorbs_comments(&self, lexicon: &Lexicon, token: Token) -> bool {
-        let comments = lexicon.cutter.spacing().comments.iter();
-        comments
-            .filter_map(|&id| lexicon.cutter.region(id).opener.chars().next())
-            .any(|first| self.edges(token).absorbs.contains(first))
+        let spacing = lexicon.cutter.spacing();
+        spacing.comments_stand_apart
+            || spacing
+                .comments
+                .iter()
+                .filter_map(|&id| lexicon.cutter.region(id).opener.chars().next())
+                .any(|first| self.edges(token).absorbs.contains(first))
     }
 
     /// Whether the spelling of the tokens would be read as those tokens.

@@ -189,6 +189,14 @@ pub(super) fn is_open(cut: &Cut, index: usize, probe: &mut Probe) -> Result<bool
         Shape::Word if is_digits(text) && text.len() > 1 && probe.accepts(cut.slot(index).fill(plain_number))? => {
             return Ok(true);
         }
+        // The sibling may be taken, where numbers have to differ.
+        Shape::Word
+            if is_digits(text)
+                && (0..cut.lexemes.len()).any(|other| cut.spelling(other) == sibling(text))
+                && probe.accepts(cut.slot(index).fill("53"))? =>
+        {
+            return Ok(true);
+        }
         Shape::Word => vec![sibling(text), sibling(&sibling(text))],
         Shape::Quoted if text[1..].starts_with(is_wordy) => vec![sibling(text), sibling(&sibling(text))],
         Shape::Quoted => ["b", "c"].map(|letter| [&text[..1], letter, &text[..1]].concat()).to_vec(),

@@ -32,8 +32,13 @@ impl Joiner {
             let name_mark = last.shape == Shape::Mark
                 && !cut.text[..last.start].ends_with(is_wordy)
                 && text.chars().all(|mark| marks.contains(mark));
-            let bare_point =
-                spaced && is_number(text) && !text.contains('.') && after == "." && cut.key(index + 1) != ".";
+            let bare_point = spaced
+                && is_number(text)
+                && !text.contains('.')
+                && after == "."
+                && cut.key(index + 1) != "."
+                && !is_dotted(cut, index);
+            let leading_point = spaced && text == "." && is_number(after) && !is_dotted(cut, index - 1);
             Ok(match (last.shape, next.shape) {
                 _ if !next.tight => None,
                 (Shape::Word, Shape::Word) => Some(Shape::Word),
@@ -42,9 +47,7 @@ impl Joiner {
                 {
                     Some(Shape::Word)
                 }
-                (Shape::Mark, Shape::Word) if name_mark || spaced && text == "." && is_number(after) => {
-                    Some(Shape::Word)
-                }
+                (Shape::Mark, Shape::Word) if name_mark || leading_point => Some(Shape::Word),
                 (Shape::Mark, Shape::Word) if habits.is_sign(cut, last, index, probe)? => Some(Shape::Word),
                 (Shape::Mark, Shape::Mark) if spaced => Some(Shape::Mark),
                 (Shape::Word, Shape::Quoted | Shape::Region(_))
@@ -103,13 +106,26 @@ pub(super) fn decimals(cut: &mut Cut) {
             && cut.key(index + 1) == "0"
             && !text.contains('.')
             && !cut.text[..last.start].ends_with('.')
-            && (cut.key(index + 2), cut.key(index + 3)) != (".", "0");
+            && !is_dotted(cut, index);
         let goes_on = cut.lexemes[index].shape == Shape::Word || lone_point || signs_exponent(cut, text, index);
         Ok::<_, std::convert::Infallible>(
             (last.shape == Shape::Word && is_number(text) && goes_on).then_some(Shape::Word),
         )
     });
     let Ok(()) = joined;
+}
+
+/// Whether the point at `index` is one of several between words, as in a version or an address. It makes no number.
+fn is_dotted(cut: &Cut, index: usize) -> bool {
+    let is_word = |at: usize| matches!(cut.key(at), "0" | "w");
+    let joins = |at: usize| {
+        cut.key(at) == "."
+            && is_word(at.wrapping_sub(1))
+            && is_word(at + 1)
+            && cut.gap(at).is_empty()
+            && cut.gap(at + 1).is_empty()
+    };
+    joins(index) && (joins(index.wrapping_sub(2)) || joins(index + 2))
 }
 
 fn is_number(text: &str) -> bool {

@@ -26,6 +26,8 @@ pub(in crate::text) struct Spacing {
     pub(in crate::text) comments: Vec<RegionId>,
     /// The comments to the end of a line that may also end the text.
     pub(in crate::text) last_comments: Vec<RegionId>,
+    /// Whether a comment needs a blank before it.
+    pub(in crate::text) comments_stand_apart: bool,
     /// Whether a gap may begin the text, and whether one may end it.
     pub(in crate::text) margins: [bool; 2],
     /// What opens a comment that may only be the first line.
@@ -74,9 +76,15 @@ impl Spacing {
         };
         let free = probe.sift(vec![varied.collect()], |places| holes(places).fill(" "))?;
         let Some(&middle) = free.get(free.len() / 2) else { return Ok(Self::default()) };
-        let everywhere = Site { slot: holes(&free), spare: Some(holes(&free[1..])) };
+        let mut everywhere = Site { slot: holes(&free), spare: Some(holes(&free[1..])) };
         let blanks = everywhere.filter(probe, "\t\n\r\x0c,".chars(), |blank| blank.to_string().repeat(2))?;
         spacing.blanks = blanks.into_iter().chain([' ']).collect();
+        if !spacing.blanks.contains('\n')
+            && let Some(places) = takes_most_line_breaks(&cuts, &free, &holes, probe)?
+        {
+            everywhere = Site { slot: holes(&places), spare: Some(holes(&places[1..])) };
+            spacing.blanks = spacing.blanks.with('\n').with(if everywhere.takes(probe, "\r\n")? { "\r" } else { "" });
+        }
         if spacing.blanks.contains(',') && everywhere.takes(probe, "~~")? {
             spacing.blanks = spacing.blanks.without(',');
         }
@@ -84,6 +92,15 @@ impl Spacing {
             *margin = probe.accepts_first([" ", "  "].map(|blank| rich.replaced(at..at, blank)))?;
         }
         spacing.find_comments(&everywhere, &holes(&[middle]).into(), scanner, probe)?;
+        if let Some(region) = spacing.comments.first().map(|id| &scanner.regions[id.0]) {
+            let after_words: Vec<_> =
+                free.iter().copied().filter(|&at| rich.text[..at].ends_with(char::is_alphabetic)).collect();
+            let comment = region.outline().specimen + if region.form == Form::Line { "\n" } else { " " };
+            let fails = |filler: &str, probe: &mut Probe| {
+                Ok::<_, crate::Error>(probe.ask(holes(&after_words).fill(filler))? == Answer::No)
+            };
+            spacing.comments_stand_apart = fails(&comment, probe)? && !fails(&format!(" {comment}"), probe)?;
+        }
         for &id in spacing.comments.iter().filter(|id| scanner.regions[id.0].form == Form::Line) {
             if probe.accepts([rich.text, " ", &scanner.regions[id.0].opener, JUNK].concat())? {
                 spacing.last_comments.push(id);
@@ -299,6 +316,27 @@ fn takes_spaces(cuts: &[Cut], regions: &[Region], probe: &mut Probe) -> Result<b
     let mut others = with(if 2 * spaced > cuts.len() { JUNK } else { "\u{1}" });
     others.truncate(3);
     Ok(2 * count(&probe.ask_all(&others)?, Answer::Yes) < others.len())
+}
+
+/// The places that take a line break, if nearly all do and most texts pass on one line. Then the few line breaks
+/// that count are exceptions, as after `return` in JavaScript, and not a part of every rule.
+fn takes_most_line_breaks(
+    cuts: &[Cut],
+    places: &[usize],
+    holes: &dyn Fn(&[usize]) -> Slot,
+    probe: &mut Probe,
+) -> Result<Option<Vec<usize>>> {
+    let on_one_line = |cut: &Cut| {
+        let breaks: Vec<_> =
+            cut.lexemes.iter().filter(|lexeme| lexeme.shape == Shape::Break).map(Lexeme::span).collect();
+        (breaks.len() > 1).then(|| Slot::new(cut.text, breaks).fill(" "))
+    };
+    let answers = probe.ask_all(&cuts.iter().filter_map(on_one_line).take(4).collect::<Vec<_>>())?;
+    if 2 * answers.iter().filter(|&&answer| answer == Answer::Yes).count() <= answers.len() {
+        return Ok(None);
+    }
+    let passed = probe.sift(places.chunks(8).map(<[_]>::to_vec).collect(), |places| holes(places).fill("\n"))?;
+    Ok((4 * passed.len() >= 3 * places.len()).then_some(passed))
 }
 
 /// Whether a text is refused when every other line begins with one more space, or with none.

@@ -27,7 +27,9 @@ impl Session<'_> {
         for derivation in derivations {
             self.report(&model, derivation)?;
         }
-        self.check_shortest()?;
+        if self.faults.is_empty() {
+            self.check_shortest()?;
+        }
         let rules = model.rules.list.len();
         let samples =
             SAMPLES + SAMPLES_PER_RULE * rules + SAMPLES_PER_REPAIR * self.history.repairs.min(MOST_REPAIRS_COUNTED);
@@ -44,7 +46,7 @@ impl Session<'_> {
     fn check_shortest(&mut self) -> Result<()> {
         let model = self.model.clone();
         let sentence = |(id, _)| model.spell(&model.embed(model.applied(id, &mut Fill::Least), &[], &mut Fill::Least));
-        let mut words: Vec<_> = model.all().map(sentence).filter(|_| self.faults.is_empty()).collect();
+        let mut words: Vec<_> = model.all().map(sentence).collect();
         words.sort_by_key(Vec::len);
         let rejected = self.first_rejected(&words)?;
         self.faults.extend(rejected.map(|index| words.swap_remove(index)));

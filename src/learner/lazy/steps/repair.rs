@@ -44,7 +44,7 @@ impl Session<'_> {
         let rejected = &self.kin(fault)?;
         let (example, most_growth, most_harm) =
             if self.is_rough() { (ROUGH_EXAMPLE, ROUGH_GROWTH, ROUGH_HARM) } else { (0.0, usize::MAX, f32::MAX) };
-        match self.restricted(fault, &Stakes { rejected, example, age: AGE, most_growth, most_harm })? {
+        match self.restricted(fault, &Stakes { rejected, example, age: AGE, most_growth, most_harm, worth: 0.0 })? {
             Some((narrow, _)) => {
                 self.history.repairs += 1;
                 self.answers.mark_fault(fault);

@@ -39,9 +39,11 @@ pub struct Stakes<'a> {
     pub example: f32,
     /// The harm of touching a rule, times the logarithm of its age.
     pub age: f32,
-    /// No ban may add more symbols, and all together may do no more harm.
+    /// No ban may add more symbols.
     pub most_growth: usize,
+    /// The bans may do so much harm in all, and each so much more for each rejected sentence that it takes.
     pub most_harm: f32,
+    pub worth: f32,
 }
 
 /// A word that should stay derived.
@@ -56,6 +58,7 @@ struct Candidate {
     unambiguous: OnceCell<Model>,
     /// The harm so far, which grows as it reads the needs.
     harm: f32,
+    most_harm: f32,
     read: usize,
     gain: f32,
     is_checked: bool,
@@ -86,7 +89,7 @@ impl Session<'_> {
             let mut bans = Ban::all(&model, &self.brackets, &model.derivation(fault).unwrap_or_default());
             bans.retain(|ban| round < MOST_NARROWINGS || matches!(ban, Ban::Rule(_)));
             let candidates = self.candidates(&model, bans, fault, stakes);
-            let Some(best) = self.mildest(&model, candidates, &mut needs, &mut checks, stakes.most_harm - harm)? else {
+            let Some(best) = self.mildest(&model, candidates, &mut needs, &mut checks, harm)? else {
                 return Ok(None);
             };
             harm += best.harm;
@@ -102,11 +105,11 @@ impl Session<'_> {
         mut candidates: Vec<Candidate>,
         needs: &mut Vec<Need>,
         checks: &mut usize,
-        most_harm: f32,
+        earlier_harm: f32,
     ) -> Result<Option<Candidate>> {
         let unambiguous = Model::new(model.disambiguated());
         loop {
-            candidates.retain(|candidate| candidate.harm <= most_harm);
+            candidates.retain(|candidate| earlier_harm + candidate.harm <= candidate.most_harm);
             let score = |&index: &usize| candidates[index].harm - candidates[index].gain;
             let Some(index) = (0..candidates.len()).min_by(|a, b| score(a).total_cmp(&score(b))) else {
                 return Ok(None);
@@ -156,10 +159,12 @@ impl Engine {
                 return None;
             }
             let age = self.history.age(model, ban.target()).min(self.history.age(model, ban.host()));
+            let taken = rejected.iter().filter(|word| !narrow.accepts(word)).count() as f32;
             Some(Candidate {
                 ban,
                 harm: SYMBOL * growth as f32 + stakes.age * (age as f32).ln_1p(),
-                gain: GAIN * (rejected.iter().filter(|word| !narrow.accepts(word)).count() as f32).ln_1p(),
+                most_harm: stakes.most_harm + stakes.worth * taken,
+                gain: GAIN * taken.ln_1p(),
                 model: narrow,
                 unambiguous: OnceCell::new(),
                 read: 0,

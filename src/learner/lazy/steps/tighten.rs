@@ -52,7 +52,8 @@ impl Session<'_> {
                 example: f32::INFINITY,
                 age: 0.0,
                 most_growth: usize::MAX,
-                most_harm: worth * rejected.len() as f32,
+                most_harm: 2.0 * worth,
+                worth: worth * (rejected.len() as f32 / COMPARED as f32).max(1.0),
             };
             if is_new
                 && let Some((narrow, harm)) = self.restricted(&culprit, &stakes)?
