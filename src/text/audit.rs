@@ -24,8 +24,6 @@ const MOST_TOKENS: usize = 48;
 
 /// The most batches that repairs add to the stretch that ends the audit.
 const MOST_FURTHER: usize = 12;
-/// The most members of a class that each new place has to take.
-const MOST_AWKWARD: usize = 3;
 
 /// Tokens and one way to write them: a gap, then each token and the gap after it.
 struct Sentence {
@@ -51,8 +49,8 @@ pub(super) struct Audit<'l, 'a, 'o> {
     strays: HashMap<ClassId, usize>,
     /// The tokens that have failed where the head of their group passes.
     pub(super) misfits: BTreeSet<Token>,
-    /// For each class with a new awkward member, a sentence whose structure is wrong for that.
-    pub(super) misplaced: BTreeMap<ClassId, Vec<Token>>,
+    /// By class, a member and a sentence in which it fails, in a place where no example has the class.
+    pub(super) misplaced: BTreeMap<ClassId, (String, Vec<Token>)>,
 }
 
 impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
@@ -201,16 +199,11 @@ impl<'l, 'a, 'o> Audit<'l, 'a, 'o> {
             return match self.lexicon.kind(sentence.tokens[culprit / 2]).piece {
                 Piece::Class(id) => {
                     let narrowed = self.narrow(id, part, &site)?;
-                    let awkward = &mut self.lexicon.classifier.class_mut(id).awkward;
-                    let is_new_place = triples(&sentence.tokens).nth(culprit / 2);
-                    if !narrowed
-                        && awkward.len() < MOST_AWKWARD
-                        && !self.misplaced.contains_key(&id)
-                        && let Some(triple) = is_new_place
-                        && !self.lexicon.has_shown(triple)
-                    {
-                        self.lexicon.classifier.class_mut(id).awkward.push(part.clone());
-                        self.misplaced.insert(id, sentence.tokens.clone());
+                    let is_new_place = triples(&sentence.tokens)
+                        .nth(culprit / 2)
+                        .is_some_and(|triple| !self.lexicon.has_shown(triple));
+                    if !narrowed && is_new_place {
+                        self.misplaced.entry(id).or_insert_with(|| (part.clone(), sentence.tokens.clone()));
                     }
                     Ok(narrowed)
                 }

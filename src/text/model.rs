@@ -2,14 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use hashbrown::HashSet;
+
 use super::audit::Audit;
+use super::classify::ClassId;
 use super::groups::Groups;
 use super::judge::Speller;
-use super::lexicon::{Lexicon, Piece};
+use super::lexicon::{Lexicon, Piece, triples};
 use super::probe::{Answers, Probe};
 use crate::learner::Caveats;
 use crate::learner::lazy::{Engine, Token};
-use crate::{Grammar, Result};
+use crate::{Answer, Grammar, Result};
+
+/// The most members of a class that each new place has to take.
+const MOST_AWKWARD: usize = 3;
 
 #[derive(Clone, Debug)]
 pub(super) struct Model {
@@ -73,21 +79,49 @@ impl Model {
             let mut audit = Audit::new(&mut self.lexicon, groups, self.seed, probe);
             outcome = audit.run(&structure, &mut self.rejected);
             let (misfits, misplaced) = (audit.misfits, audit.misplaced);
-            for (&id, sentence) in &misplaced {
-                let tokens = self.lexicon.tokens_with_kinds().filter(|(_, kind)| kind.piece == Piece::Class(id));
-                let sentence = sentence.iter().map(|&token| groups.head(token)).collect();
-                self.engine.reconsider(&tokens.map(|(token, _)| token).collect::<Vec<_>>(), sentence);
+            let mut is_final = misfits.is_empty();
+            for (id, (member, sentence)) in misplaced {
+                is_final &= !(outcome.is_ok() && self.take_awkward(id, member, &sentence, probe)?);
             }
-            if misfits.is_empty() && misplaced.is_empty() {
+            if is_final {
                 self.audited = outcome.is_ok().then_some(structure);
                 return outcome;
             }
-            misfits.iter().for_each(|&misfit| groups.expel(misfit));
+            misfits.iter().for_each(|&misfit| self.groups.get_or_insert_default().expel(misfit));
             self.due.extend(
                 (0..self.sentences.len())
                     .filter(|&index| self.sentences[index].iter().any(|token| misfits.contains(token))),
             );
         }
+    }
+
+    /// If the member passes wherever the examples have its class, the structure is to blame for the sentence. Each new
+    /// place of the class then has to take that member too.
+    fn take_awkward(&mut self, id: ClassId, member: String, sentence: &[Token], probe: &mut Probe) -> Result<bool> {
+        let kinds = self.lexicon.tokens_with_kinds().filter(|(_, kind)| kind.piece == Piece::Class(id));
+        let tokens: Vec<_> = kinds.map(|(token, _)| token).collect();
+        let awkward = &self.lexicon.classifier.class(id).awkward;
+        if awkward.len() == MOST_AWKWARD || awkward.contains(&member) {
+            return Ok(false);
+        }
+        let mut shown = HashSet::new();
+        for example in self.sentences.iter().take(self.sample.len()) {
+            let mut parts = self.lexicon.spell_apart(example);
+            let mut is_changed = false;
+            for (index, triple) in triples(example).enumerate() {
+                if triple[1].is_some_and(|token| tokens.contains(&token)) && shown.insert(triple) {
+                    parts[2 * index + 1].clone_from(&member);
+                    is_changed = true;
+                }
+            }
+            if is_changed && probe.ask(parts.concat())? != Answer::Yes {
+                return Ok(false);
+            }
+        }
+        self.lexicon.classifier.class_mut(id).awkward.push(member);
+        let groups = self.groups.get_or_insert_default();
+        self.engine.reconsider(&tokens, sentence.iter().map(|&token| groups.head(token)).collect());
+        Ok(true)
     }
 
     fn read(&mut self, unread: &mut Vec<String>, probe: &mut Probe) -> Result<()> {

@@ -251,7 +251,6 @@ impl Engine {
                 model
                     .specimens(fold.nt)
                     .iter()
-                    .filter(|filler| !self.answers.has_scoped(filler))
                     .map(|filler| Probe { word: context.wrap(filler), filler: start..start + filler.len() }),
             );
         }
@@ -261,7 +260,10 @@ impl Engine {
         }
         let doubt =
             |probe: &Probe| self.neighbours.doubts(&probe.word).iter().map(|(_, weight)| *weight).fold(0.0, f32::max);
-        all.sort_by_cached_key(|probe| Reverse(doubt(probe).to_bits()));
+        // A rejection for a scoped token mostly says nothing.
+        all.sort_by_cached_key(|probe| {
+            (self.answers.has_scoped(&probe.word[probe.filler.clone()]), Reverse(doubt(probe).to_bits()))
+        });
         all.into_iter().find(is_new)
     }
 
