@@ -2,6 +2,7 @@
 
 mod formats;
 mod promises;
+mod quirks;
 mod real;
 
 use cfglearn::text::learn_text;

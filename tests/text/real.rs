@@ -1,6 +1,9 @@
 //! Real parsers as oracles.
 
-use crate::{assert_derives, check, files, is_json};
+use cfglearn::Runner;
+use cfglearn::text::TextLearner;
+
+use crate::{assert_derives, chars, check, files, is_json, precision};
 
 #[test]
 fn json_is_learned_whole_from_everyday_files() {
@@ -46,4 +49,26 @@ fn urls_are_learned() {
     let report =
         check(&files("url/examples"), |text| url::Url::parse(text).is_ok(), &["no scheme", "1a://example.com"]);
     assert_derives(&report.grammar, &["git+ssh://git@example.org:22/a/b.git?x=%20#top"]);
+}
+
+#[test]
+fn a_scheme_starts_with_a_letter_whatever_the_seed() {
+    // A group of hexadecimal digits, which only an address takes, can be spelled like a name.
+    let mut oracle = |word: &[char]| url::Url::parse(&String::from_iter(word)).is_ok();
+    for seed in 1..4 {
+        let examples = files("url/examples").into_iter().map(|example| chars(&example));
+        let grammar = Runner::new().run(&mut TextLearner::new().seed(seed), &mut oracle, examples).unwrap().grammar;
+        assert!(["0:", "1a://example.com"].iter().all(|text| !grammar.accepts(&chars(text))), "{grammar}");
+    }
+}
+
+#[test]
+fn a_lenient_parser_with_many_exceptions_gets_a_precise_grammar() {
+    let is_sql = |text: &str| sqlparser::parser::Parser::parse_sql(&sqlparser::dialect::GenericDialect, text).is_ok();
+    let report = cfglearn::learn_text(files("sql/examples"), is_sql).unwrap();
+    assert_derives(&report.grammar, &files("sql/examples"));
+    let (tests, mut parser) = (files("sql/tests"), report.grammar.parser());
+    assert!(4 * tests.iter().filter(|test| parser.accepts(&chars(test))).count() >= 3 * tests.len());
+    assert!(precision(&report.grammar, is_sql) >= 0.95);
+    assert!(report.queries.total <= 50_000, "{:?}", report.queries);
 }

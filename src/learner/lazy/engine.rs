@@ -106,6 +106,7 @@ impl Engine {
         for (token, stand_in) in hints.scoped {
             if self.answers.stand_in(token).is_none() {
                 self.answers.add_scoped(token, vec![stand_in]);
+                self.adopt_avoiding_scoped(self.model.rules.clone());
             }
         }
     }
@@ -131,7 +132,12 @@ impl Engine {
     /// Forgets the grammar, and keeps what is known of the language.
     pub(super) fn start_over(&mut self) {
         (self.lessons, self.lost, self.faults, self.history, self.guessing, self.is_misled) = Default::default();
-        self.adopt(Model::new(Rules::default()));
+        self.adopt_avoiding_scoped(Rules::default());
+    }
+
+    /// Sentences with a scoped token say little about the rules, so none should have one without need.
+    fn adopt_avoiding_scoped(&mut self, rules: Rules) {
+        self.adopt(Model::new(Rules { avoided: self.answers.scoped_tokens().into(), ..rules }));
     }
 
     pub(super) fn adopt(&mut self, model: impl Into<Arc<Model>>) {
