@@ -2,6 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::chars::mirror;
 use super::classify::{ClassId, Classifier, Means, Role};
 use super::cut::{Cut, Cutter, Shape};
 use super::glue::Glue;
@@ -130,6 +131,10 @@ impl Lexicon {
         for (token, kind) in self.tokens_with_kinds() {
             let Piece::Literal(text) = &kind.piece else { continue };
             hints.separators.extend(matches!(text.trim(), "," | ";").then_some(token));
+            let closer =
+                text.trim().parse().ok().filter(|&opener| "([{".contains(opener)).and_then(mirror).map(String::from);
+            let closes = |(_, other): &(Token, &Kind)| matches!(&other.piece, Piece::Literal(text) if Some(text.trim()) == closer.as_deref());
+            hints.brackets.extend(self.tokens_with_kinds().find(closes).map(|(closer, _)| [token, closer]));
             let name = self.name_for(kind).filter(|_| self.classifier.agreeing.contains(text));
             hints.scoped.extend(name.map(|name| (token, name)));
         }

@@ -15,8 +15,10 @@ use crate::{Answer, Result};
 pub(super) const HANDY: usize = 48;
 
 /// What a layer below expects of some tokens.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
+    /// Each opener with its closer.
+    pub(crate) brackets: Vec<[Token; 2]>,
     /// Those that part the elements of a list in most formats that have them.
     pub(crate) separators: Vec<Token>,
     /// Those that may be rejected for what stands far away, each with one that fits the same places and is not.
@@ -44,8 +46,7 @@ pub(crate) struct Engine {
     pub(super) habits: Habits,
     pub(super) brackets: Brackets,
     pub(super) counts: Counts,
-    /// The tokens that are expected to part the elements of lists.
-    pub(super) separators: Vec<Token>,
+    pub(super) hints: Hints,
     pub(super) history: History,
     pub(super) reduction_odds: Odds,
     pub(super) guessing: Guessing,
@@ -73,7 +74,7 @@ impl Engine {
             habits: Habits::default(),
             brackets: Brackets::default(),
             counts: Counts::default(),
-            separators: Vec::new(),
+            hints: Hints::default(),
             history: History::default(),
             reduction_odds: Odds::default(),
             guessing: Guessing::default(),
@@ -95,20 +96,20 @@ impl Engine {
         self.examples.extend_from_slice(examples);
         self.examples.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         self.examples.dedup();
-        self.brackets = Brackets::of(&self.examples);
+        self.brackets = Brackets::of(&self.examples, &self.hints.brackets);
         self.answers.accepted.iter().for_each(|judged| self.brackets.note(&judged.word));
         self.habits = Habits::of(&self.examples, &self.brackets);
         Session::new(self, judge).run()
     }
 
     pub(crate) fn take_hints(&mut self, hints: Hints) {
-        self.separators = hints.separators;
-        for (token, stand_in) in hints.scoped {
+        for &(token, stand_in) in &hints.scoped {
             if self.answers.stand_in(token).is_none() {
                 self.answers.add_scoped(token, vec![stand_in]);
                 self.adopt_avoiding_scoped(self.model.rules.clone());
             }
         }
+        self.hints = hints;
     }
 
     /// The judge has become stricter about these tokens, and rejects this sentence.

@@ -150,7 +150,7 @@ impl Session<'_> {
 
     /// Says whether that changed the rules.
     fn factor(&mut self) -> bool {
-        let factored = self.model.factored(&self.separators);
+        let factored = self.model.factored(&self.hints.separators);
         let changed = factored.rules != self.model.rules;
         if changed {
             self.adopt(factored);

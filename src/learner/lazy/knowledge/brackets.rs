@@ -36,7 +36,8 @@ pub struct Brackets {
 }
 
 impl Brackets {
-    pub fn of(examples: &[Vec<Token>]) -> Self {
+    /// The `likely` pairs of an opener and a closer count however seldom they occur.
+    pub fn of(examples: &[Vec<Token>], likely: &[[Token; 2]]) -> Self {
         let mut profiles: BTreeMap<Token, Vec<u32>> = BTreeMap::new();
         for (index, example) in examples.iter().enumerate() {
             example
@@ -63,6 +64,14 @@ impl Brackets {
             let (mut openers, mut effort) = (Vec::new(), EFFORT);
             if all.len() == before && add_up(&others, counts, most, &mut openers, &mut effort, &mut nests) {
                 all.push(bracket(&openers));
+            }
+        }
+        for &[opener, closer] in likely {
+            let bracket = Bracket { openers: vec![opener], closer };
+            if all.iter().all(|known| known.closer != closer)
+                && examples.iter().all(|example| bracket.nests_in(example))
+            {
+                all.push(bracket);
             }
         }
         Self { all }

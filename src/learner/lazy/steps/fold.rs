@@ -155,7 +155,7 @@ impl Session<'_> {
             let bare = |rule: &Rule| {
                 let groups = self.brackets.groups(rule.body.iter().map(|sym| sym.token()));
                 let outside = rule.body.iter().zip(&groups).filter(|(_, group)| **group == groups[0]);
-                outside.filter_map(|(sym, _)| sym.token()).find(|token| self.separators.contains(token))
+                outside.filter_map(|(sym, _)| sym.token()).find(|token| self.hints.separators.contains(token))
             };
             rules.filter(recurs).filter_map(bare).collect::<Vec<_>>()
         };

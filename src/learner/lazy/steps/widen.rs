@@ -125,9 +125,9 @@ impl Session<'_> {
                 continue;
             }
             let (model, rule) = self.fold(Arc::new(model), rule, Care::Light)?;
-            let mixes = explanation
-                .peers(&self.model)
-                .is_some_and(|[one, other]| self.separators.contains(&one) != self.separators.contains(&other));
+            let mixes = explanation.peers(&self.model).is_some_and(|[one, other]| {
+                self.hints.separators.contains(&one) != self.hints.separators.contains(&other)
+            });
             let cost = explanation.cost(&self.model, &rule)
                 + if mixes || self.pairs_strangers(explanation)? { STRANGERS } else { 0.0 };
             cheapest = cheapest.min(cost);
