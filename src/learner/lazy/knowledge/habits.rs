@@ -4,6 +4,7 @@
 //! from the examples alone, and not from the oracle's answers.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -24,6 +25,8 @@ pub struct Habits {
     total: usize,
     /// The tokens that only one of many examples has.
     rare: HashSet<Token>,
+    /// The pairs of tokens that end phrases and have stood between the same neighbours.
+    siblings: BTreeSet<[Token; 2]>,
     closing: HashSet<Token>,
     after_closing: HashSet<Option<Token>>,
     opening: HashSet<Token>,
@@ -69,6 +72,15 @@ impl Habits {
         habits.closing = before(&|right| right.is_some_and(marks)).intersection(&inner).chain(&last).copied().collect();
         habits.after_closing =
             habits.pairs.iter().filter(|pair| habits.closes(pair[0].as_ref())).map(|pair| pair[1]).collect();
+        let mut between: HashMap<[Token; 2], BTreeSet<Token>> = HashMap::new();
+        for run in examples.iter().flat_map(|example| example.windows(3)).filter(|run| habits.closing.contains(&run[1]))
+        {
+            between.entry([run[0], run[2]]).or_default().insert(run[1]);
+        }
+        let pairs = between
+            .values()
+            .flat_map(|tokens| tokens.iter().flat_map(move |&one| tokens.iter().map(move |&other| [one, other])));
+        habits.siblings = pairs.filter(|[one, other]| one != other).collect();
         // What opens a phrase follows several operators, and more of them than operands.
         let mut lefts: HashMap<Token, [usize; 2]> = HashMap::new();
         for [left, right] in habits.pairs.iter().filter_map(|pair| Some([pair[0]?, pair[1]?])) {
@@ -89,6 +101,10 @@ impl Habits {
     /// How many different tokens the examples have.
     pub fn vocabulary(&self) -> usize {
         self.frequency.len()
+    }
+
+    pub fn siblings(&self, token: Token) -> impl Iterator<Item = Token> {
+        self.siblings.range([token, Token(0)]..=[token, Token(u32::MAX)]).map(|&[_, other]| other)
     }
 
     pub fn is_rare(&self, token: Token) -> bool {

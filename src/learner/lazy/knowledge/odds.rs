@@ -27,6 +27,8 @@ pub enum Guess {
     Member,
     /// A nonterminal that stands for operands and operators alike stands for any token.
     Anything,
+    /// A token can stand for one that it has stood for elsewhere.
+    Sibling,
     /// A phrase from elsewhere fits a gap.
     Insert,
     /// A phrase from elsewhere can stand for a symbol.

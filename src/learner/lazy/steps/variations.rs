@@ -43,6 +43,7 @@ pub fn variations(engine: &Engine, odds: &Odds, least_chance: f32) -> Vec<Variat
     for (_, rule) in model.all() {
         variations.vary_pieces(rule, &separators);
         variations.transplant(rule, &phrases);
+        variations.swap_siblings(rule);
     }
     for nt in model.rules.nonterminals().filter(|&nt| model.is_useful(nt)) {
         variations.fill_like_gaps(nt);
@@ -130,6 +131,17 @@ impl Variations<'_> {
                 .iter()
                 .filter(|phrase| self.engine.habits.is_thin() || fits(phrase))
                 .for_each(|phrase| self.offer(guess, rule.head, &context, phrase));
+        }
+    }
+
+    fn swap_siblings(&mut self, rule: &Rule) {
+        let engine = self.engine;
+        for (at, token) in rule.body.iter().enumerate().filter_map(|(at, sym)| Some((at, sym.token()?))) {
+            let context = self.model.context_in(rule, at..at + 1, &mut Fill::Least);
+            engine
+                .habits
+                .siblings(token)
+                .for_each(|sibling| self.offer(Guess::Sibling, rule.head, &context, &[sibling]));
         }
     }
 
