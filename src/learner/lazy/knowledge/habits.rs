@@ -25,7 +25,7 @@ pub struct Habits {
     total: usize,
     /// The tokens that only one of many examples has.
     rare: HashSet<Token>,
-    /// The pairs of tokens that end phrases and have stood between the same neighbours.
+    /// The pairs of tokens that have stood between the same neighbours, and may end a phrase.
     siblings: BTreeSet<[Token; 2]>,
     closing: HashSet<Token>,
     after_closing: HashSet<Option<Token>>,
@@ -73,7 +73,10 @@ impl Habits {
         habits.after_closing =
             habits.pairs.iter().filter(|pair| habits.closes(pair[0].as_ref())).map(|pair| pair[1]).collect();
         let mut between: HashMap<[Token; 2], BTreeSet<Token>> = HashMap::new();
-        for run in examples.iter().flat_map(|example| example.windows(3)).filter(|run| habits.closing.contains(&run[1]))
+        for run in examples
+            .iter()
+            .flat_map(|example| example.windows(3))
+            .filter(|run| habits.is_thin() || habits.closing.contains(&run[1]))
         {
             between.entry([run[0], run[2]]).or_default().insert(run[1]);
         }

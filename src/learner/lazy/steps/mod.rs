@@ -13,6 +13,7 @@ mod fold;
 mod guess;
 mod loosen;
 mod narrow;
+mod pointless;
 mod prune;
 mod reduce;
 mod repair;

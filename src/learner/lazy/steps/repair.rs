@@ -14,8 +14,8 @@ const REPAIRS: usize = 12;
 const ROUGH_GROWTH: usize = 4;
 const ROUGH_HARM: f32 = 4.0;
 const ROUGH_EXAMPLE: f32 = 2.0;
-/// Learning again what a repair has lost brings new faults, so there is an end to repairs.
-const MOST_REPAIRS: usize = 150;
+/// Learning again what a repair has lost brings new faults, so only this many are looked into.
+const MOST_FAULTS: usize = 200;
 /// How many sentences like the fault are asked about.
 const KIN: usize = 8;
 /// The harm of touching a rule, times the logarithm of its age. The latest change is the likeliest cause.
@@ -28,7 +28,7 @@ impl Engine {
     }
 
     pub(super) fn is_given_up(&self, fault: &[Token]) -> bool {
-        self.history.repairs >= MOST_REPAIRS || self.history.given_up.contains(fault)
+        self.history.repairs + self.history.given_up.len() >= MOST_FAULTS || self.history.given_up.contains(fault)
     }
 }
 

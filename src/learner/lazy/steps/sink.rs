@@ -11,9 +11,7 @@ use crate::{Answer, Result};
 impl Session<'_> {
     /// The grammar with the rule one step further down, and what the rule has become.
     pub fn sink(&mut self, model: &Model, rule: &Rule, care: Care) -> Result<Option<(Model, Rule)>> {
-        let is_phrase = model.least_length(&rule.body) > 0
-            && rule.unit().is_none()
-            && !rule.children().any(|(at, child)| child == rule.head && (at == 0 || at + 1 == rule.body.len()));
+        let is_phrase = model.least_length(&rule.body) > 0 && rule.unit().is_none() && !rule.recurs_at_edge();
         let Some(id) = model.find(rule).filter(|_| is_phrase && self.faults.is_empty()) else { return Ok(None) };
         for head in just_below(model, id) {
             let sunk = Rule { head, body: rule.body.clone() };
@@ -32,9 +30,8 @@ impl Session<'_> {
             let words = sites
                 .iter()
                 .map(|site| new.spell(&new.embed(new.applied(id, &mut Fill::Least), site, &mut Fill::Solid)));
-            let mut words: Vec<_> = words.filter(|word| !model.accepts(word)).collect();
-            words.sort_by_key(|word| !self.is_written_off(word));
-            let Some(probe) = words.into_iter().next() else { continue };
+            let new_words = words.filter(|word| !model.accepts(word));
+            let Some(probe) = new_words.min_by_key(|word| !self.is_written_off(word)) else { continue };
             self.judge.begin("fold");
             let rejected = match self.answers.refute(model, &new, &sunk) {
                 None if self.is_written_off(&probe) || self.ask(&probe)? != Answer::Yes => Some(probe),

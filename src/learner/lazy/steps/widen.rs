@@ -11,7 +11,7 @@ use super::fold::Care;
 use super::trials::trials;
 use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::{Fill, Model, Rule, literal};
+use crate::learner::lazy::working::{Fill, Model, Rule, Sym, literal};
 use crate::learner::lazy::{Engine, Token};
 use crate::{Answer, Result};
 
@@ -75,12 +75,8 @@ impl Session<'_> {
             let Some(Proposal { model, rule, .. }) = self.best(proposals, source) else { break };
             if self.verify(&old, &model, &rule)?.is_none() {
                 self.adopt(model);
-                let spelled_out = rule
-                    .body
-                    .iter()
-                    .filter(|sym| sym.token().is_some_and(|token| self.habits.is_operand(token)))
-                    .count();
-                if self.is_rough() && source.is_some() && rule.body.len() > 2 && spelled_out > 0 {
+                let is_operand = |sym: &Sym| sym.token().is_some_and(|token| self.habits.is_operand(token));
+                if self.is_rough() && source.is_some() && rule.body.len() > 2 && rule.body.iter().any(is_operand) {
                     self.loosen(rule.clone())?;
                 }
                 let tidied = self.model.rules.clone().tidy_deeply(|other| other.head == rule.head);
@@ -125,11 +121,8 @@ impl Session<'_> {
                 continue;
             }
             let (model, rule) = self.fold(Arc::new(model), rule, Care::Light)?;
-            let mixes = explanation.peers(&self.model).is_some_and(|[one, other]| {
-                self.hints.separators.contains(&one) != self.hints.separators.contains(&other)
-            });
-            let cost = explanation.cost(&self.model, &rule)
-                + if mixes || self.pairs_strangers(explanation)? { STRANGERS } else { 0.0 };
+            let cost =
+                explanation.cost(&self.model, &rule) + if self.pairs_strangers(explanation)? { STRANGERS } else { 0.0 };
             cheapest = cheapest.min(cost);
             fulfilled += usize::from(cost < explanation.hope + 0.3);
             proposals.push(Proposal { model, rule, cost });
@@ -152,8 +145,12 @@ impl Session<'_> {
         Ok(rule.body.len() == 1 && self.blames_scope(new, &new.derivation(&rejected).unwrap_or_default())?)
     }
 
-    /// Whether the examples show two operators to be unlike, although the grammar so far cannot tell them apart.
+    /// Whether the hints or the examples show two operators to be unlike, although the grammar so far cannot tell them apart.
     fn pairs_strangers(&mut self, explanation: &Explanation) -> Result<bool> {
+        let separates = |token| self.hints.separators.contains(&token);
+        if explanation.peers(&self.model).is_some_and(|[one, other]| separates(one) != separates(other)) {
+            return Ok(true);
+        }
         self.judge.begin("widen");
         let swaps = self.swaps(explanation);
         for word in &swaps {
@@ -178,13 +175,9 @@ impl Engine {
         }
         let reaches: Vec<_> = proposals.iter().map(|proposal| self.reach(&proposal.model, &proposal.rule, 8)).collect();
         let failing = |word| Some((word, self.model.failure(word)?));
-        let is_needed = source.is_some();
+        let examples = self.examples.iter().take_while(|word| source.is_some() && word.len() <= LONGEST_SOURCE);
+        let later: Vec<_> = examples.map(Vec::as_slice).filter_map(failing).take(LATER_EXAMPLES).collect();
         let source = source.filter(|word| word.len() <= LONGEST_SOURCE).and_then(failing);
-        let later = if is_needed { &self.examples[..] } else { &[] }
-            .iter()
-            .map(Vec::as_slice)
-            .take_while(|word| word.len() <= LONGEST_SOURCE);
-        let later: Vec<_> = later.filter_map(failing).take(LATER_EXAMPLES).collect();
         for Proposal { model, cost, .. } in &mut proposals {
             let gain = |&(word, failure): &(&[Token], usize)| {
                 model.failure(word).map_or(1.0, |now| if now > failure { PROGRESS } else { 0.0 })

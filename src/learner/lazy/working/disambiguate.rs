@@ -16,7 +16,7 @@ impl Model {
             }
             let element = rules.fresh(("element", self.rules.labels[list.index()]));
             // With `A -> A A | ε` the empty word need not be an element, unless some other rule has `A` at an edge.
-            let starred = own().all(|rule| if is_join(rule) { rule.body.len() == 2 } else { !has_edge(rule) })
+            let starred = own().all(|rule| if is_join(rule) { rule.body.len() == 2 } else { !rule.recurs_at_edge() })
                 && own().any(|rule| rule.body.is_empty());
             if starred {
                 rules.add(list, &[]);
@@ -31,23 +31,26 @@ impl Model {
     }
 }
 
-fn is_join(rule: &Rule) -> bool {
+pub(super) fn is_join(rule: &Rule) -> bool {
     let own = Sym::Nt(rule.head);
     matches!(rule.body[..], [first, .., last] if first == own && last == own)
 }
 
-fn has_edge(rule: &Rule) -> bool {
-    [rule.body.first(), rule.body.last()].contains(&Some(&Sym::Nt(rule.head)))
+/// A join gets the element at its end, and any other rule becomes one of the element.
+fn rewritten(rule: &Rule, element: Nt) -> Rule {
+    match is_join(rule) {
+        true => rule.replaced(rule.body.len() - 1..rule.body.len(), &[Sym::Nt(element)]),
+        false => as_element(rule, element),
+    }
 }
 
-fn rewritten(rule: &Rule, element: Nt) -> Rule {
+/// The rule with the element for its head, also where that stands at an edge of the body.
+pub(super) fn as_element(rule: &Rule, element: Nt) -> Rule {
     let mut body = rule.body.clone();
-    let last = body.len().saturating_sub(1);
-    let (head, edges) = if is_join(rule) { (rule.head, [last, last]) } else { (element, [0, last]) };
-    for edge in edges {
+    for edge in [0, body.len().saturating_sub(1)] {
         if body.get(edge) == Some(&Sym::Nt(rule.head)) {
             body[edge] = Sym::Nt(element);
         }
     }
-    Rule { head, body }
+    Rule { head: element, body }
 }

@@ -1,5 +1,6 @@
 //! Gives a name to what several rules have in common, so that folds can use it. The language stays the same.
 
+use super::disambiguate::{as_element, is_join};
 use super::{Body, Model, Nt, Rule, Rules, Sym};
 use crate::learner::lazy::Token;
 
@@ -53,8 +54,7 @@ impl Model {
         let own = Sym::Nt(head);
         let rules = self.rules_of(head).iter().map(|&id| self.rule(id));
         let core = rules.filter(move |rule| !rule.body.is_empty() && rule.body[..] != [own, own]);
-        let at_edge = |rule: &Rule| rule.body.starts_with(&[own]) || rule.body.ends_with(&[own]);
-        (self.bodies(head).any(<[Sym]>::is_empty) && !core.clone().any(at_edge)).then_some(core)
+        (self.bodies(head).any(<[Sym]>::is_empty) && !core.clone().any(Rule::recurs_at_edge)).then_some(core)
     }
 
     fn bodies(&self, head: Nt) -> impl Iterator<Item = &[Sym]> + Clone {
@@ -75,21 +75,18 @@ impl Model {
 
 /// `A -> A , A | A + A | x` becomes `A -> A , A | E` and `E -> E + E | x`: a place may take a sum but not a list.
 fn list_above_operators(model: &Model, list: Nt, separators: &[Token]) -> Option<Rules> {
-    let own = Sym::Nt(list);
-    let separates = |body: &[Sym]| body.iter().any(|sym| sym.token().is_some_and(|token| separators.contains(&token)));
-    let is_join = |body: &[Sym]| matches!(*body, [first, _, last] if first == own && last == own) && separates(body);
-    let has_edge = |body: &[Sym]| body.starts_with(&[own]) || body.ends_with(&[own]);
-    let mut operations = model.bodies(list).filter(|body| has_edge(body) && !is_join(body)).peekable();
-    if !model.bodies(list).any(is_join) || operations.peek().is_none() || operations.any(separates) {
+    let own = || model.rules_of(list).iter().map(|&id| model.rule(id));
+    let separates =
+        |rule: &Rule| rule.body.iter().any(|sym| sym.token().is_some_and(|token| separators.contains(&token)));
+    let is_list = |rule: &Rule| is_join(rule) && rule.body.len() == 3 && separates(rule);
+    let mut operations = own().filter(|rule| rule.recurs_at_edge() && !is_list(rule)).peekable();
+    if !own().any(is_list) || operations.peek().is_none() || operations.any(separates) {
         return None;
     }
     let mut rules = model.rules.clone();
     let element = rules.fresh(("element", model.rules.labels[list.index()]));
-    for rule in rules.list.iter_mut().filter(|rule| rule.head == list && !is_join(&rule.body)) {
-        rule.head = element;
-        for edge in [0, rule.body.len().saturating_sub(1)] {
-            rule.body.get_mut(edge).filter(|sym| **sym == own).into_iter().for_each(|sym| *sym = Sym::Nt(element));
-        }
+    for rule in rules.list.iter_mut().filter(|rule| rule.head == list && !is_list(rule)) {
+        *rule = as_element(rule, element);
     }
     rules.add(list, &[Sym::Nt(element)]);
     Some(rules)

@@ -63,6 +63,11 @@ impl Rule {
         }
     }
 
+    /// Whether the body begins or ends with the head.
+    pub fn recurs_at_edge(&self) -> bool {
+        [self.body.first(), self.body.last()].contains(&Some(&Sym::Nt(self.head)))
+    }
+
     /// The nonterminals of the body, with their positions.
     pub fn children(&self) -> impl DoubleEndedIterator<Item = (usize, Nt)> + '_ {
         self.body.iter().enumerate().filter_map(|(position, sym)| Some((position, sym.nt()?)))
