@@ -13,6 +13,7 @@ use crate::learner::lazy::Token;
 
 /// With fewer tokens than this in the examples, it means little that two of them have not met.
 const THIN: usize = 100;
+const SMALL: usize = 25;
 
 /// With this many examples, it means something that a token is in only one.
 const MANY: usize = 10;
@@ -101,9 +102,9 @@ impl Habits {
         habits
     }
 
-    /// How many different tokens the examples have.
-    pub fn vocabulary(&self) -> usize {
-        self.frequency.len()
+    /// Whether the language has so few tokens that it is worth learning exactly, whatever copies of rules that takes.
+    pub fn is_small(&self) -> bool {
+        self.frequency.len() < SMALL
     }
 
     pub fn siblings(&self, token: Token) -> impl Iterator<Item = Token> {

@@ -10,6 +10,8 @@ use crate::{Answer, Result};
 
 /// After this many repairs, the language is taken to have more exceptions than are worth their rules.
 const REPAIRS: usize = 12;
+/// The same for a language of few tokens.
+const SMALL_REPAIRS: usize = 45;
 /// From then on a repair may add this many symbols and do this much harm. So much harm is done by losing an example.
 const ROUGH_GROWTH: usize = 4;
 const ROUGH_HARM: f32 = 4.0;
@@ -24,7 +26,7 @@ const AGE: f32 = 0.5;
 impl Engine {
     /// Whether only cheap repairs are made, and other faults are left to [`tighten`](super::tighten).
     pub(in crate::learner::lazy) fn is_rough(&self) -> bool {
-        self.history.repairs >= REPAIRS
+        self.history.repairs >= if self.habits.is_small() { SMALL_REPAIRS } else { REPAIRS }
     }
 
     pub(super) fn is_given_up(&self, fault: &[Token]) -> bool {

@@ -6,6 +6,8 @@
 
 use std::cmp::Reverse;
 
+use hashbrown::HashSet;
+
 use crate::learner::lazy::Token;
 use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::session::Session;
@@ -15,16 +17,13 @@ use crate::{Answer, Result};
 use super::fold::Fold;
 use super::narrow::{exposed, narrowed};
 
-/// A language with fewer tokens than this is small enough to be learned exactly, copy and all.
-const LEAST_VOCABULARY: usize = 25;
-
 /// So many kinds of bracket must show that a token is scoped. One may do so by chance, under another reading.
 const WRAPPERS: usize = 2;
 
 impl Session<'_> {
     /// Whether a scoped token is to blame for this rejected derivation. From then on that token is excused.
     pub fn blames_scope(&mut self, model: &Model, rejected: &[RuleId]) -> Result<bool> {
-        if self.habits.vocabulary() < LEAST_VOCABULARY {
+        if self.habits.is_small() {
             return Ok(false);
         }
         for (node, &id) in rejected.iter().enumerate() {
@@ -165,7 +164,7 @@ impl Session<'_> {
         Ok(false)
     }
 
-    /// The shortest ways from the rule's head up to itself that pass through brackets.
+    /// The shortest ways from the rule's head up to itself that pass through brackets, one for each kind of those.
     fn wrappers(&self, model: &Model, id: RuleId) -> Vec<Vec<Slot>> {
         let head = model.rule(id).head;
         let shielded = |slot: &Slot| {
@@ -185,7 +184,9 @@ impl Session<'_> {
         found.sort_by_cached_key(|path| {
             (path.iter().map(|slot| model.least_length(&model.rule(slot.rule).body)).sum::<u32>(), path.clone())
         });
-        found.dedup();
+        let opener = |slot: &Slot| model.rule(slot.rule).body.iter().find_map(|sym| sym.token());
+        let mut openers = HashSet::new();
+        found.retain(|path| openers.insert(path.iter().find(|slot| shielded(slot)).map(opener)));
         found.truncate(3 * WRAPPERS);
         found
     }
