@@ -144,3 +144,44 @@ fn solid(model: &Model, nt: Nt, rules: &mut Rules, versions: &mut HashMap<Nt, Nt
     rules.add(nt, &[Sym::Nt(version)]);
     version
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+    use quickcheck::{Gen, QuickCheck};
+
+    use super::*;
+    use crate::learner::lazy::Token;
+    use crate::learner::lazy::steps::trials::{draws, typical};
+
+    fn random_model(rng: &mut Rng) -> Model {
+        let mut rules = Rules::default();
+        let heads = [rules.start, rules.fresh(1), rules.fresh(2), rules.fresh(3)];
+        for (index, &head) in heads.iter().cycle().take(12).enumerate() {
+            // The first rule of each nonterminal makes it productive.
+            let length = rng.usize(..4);
+            let mut symbol = || match index >= heads.len() && rng.bool() {
+                true => Sym::Nt(heads[rng.usize(..heads.len())]),
+                false => Sym::Token(Token(rng.u32(..4))),
+            };
+            rules.add(head, &(0..length).map(|_| symbol()).collect::<Vec<_>>());
+        }
+        rules.tidy()
+    }
+
+    fn no_ban_adds_a_sentence(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (model, brackets) = (random_model(rng), Brackets::default());
+        let bans = Ban::all(&model, &brackets, &draws(&model, 1, rng)[0]);
+        assert!(!bans.is_empty());
+        for ban in bans {
+            let Some(narrow) = ban.apply(&model, &brackets).map(Rules::tidy) else { continue };
+            assert!(typical(&narrow, 12, rng).iter().all(|word| model.accepts(word)), "{ban:?} in {:?}", model.rules);
+        }
+    }
+
+    #[test]
+    fn a_ban_only_takes_sentences_away() {
+        QuickCheck::new().rng(Gen::from_size_and_seed(100, 1)).tests(60).quickcheck(no_ban_adds_a_sentence as fn(u64));
+    }
+}
