@@ -25,6 +25,8 @@ fn json_is_learned_whole_from_everyday_files() {
         shown.lines().count() < 30 && ["string", "number", "ws"].iter().all(|name| shown.contains(name)),
         "{shown}"
     );
+    // A list is one rule, and not a first element and a tail that begins with a comma.
+    assert!(!shown.contains(r#"::= ",""#), "{shown}");
 }
 
 #[test]

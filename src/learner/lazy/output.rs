@@ -40,7 +40,7 @@ impl Engine {
     }
 
     fn published(&self) -> Model {
-        let mut rules = self.model.disambiguated();
+        let mut rules = self.model.with_whole_lists().disambiguated();
         let mut unlearned = self.unlearned().peekable();
         if unlearned.peek().is_some() {
             let start = rules.wrap_start("literal examples");

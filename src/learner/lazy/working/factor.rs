@@ -1,7 +1,7 @@
 //! Gives a name to what several rules have in common, so that folds can use it. The language stays the same.
 
 use super::disambiguate::{as_element, is_join};
-use super::{Body, Model, Nt, Rule, Rules, Sym};
+use super::{Body, Model, Nt, Rule, Rules, Slot, Sym};
 use crate::learner::lazy::Token;
 
 type Step<'a> = &'a dyn Fn(&Model, Nt) -> Option<Rules>;
@@ -38,6 +38,15 @@ impl Model {
             self = rules.tidy();
         }
         self
+    }
+
+    /// The same language, with each `x (, x)*` as one nonterminal, a list of `x`.
+    pub fn with_whole_lists(&self) -> Model {
+        let mut model = Model::new(self.rules.clone());
+        while let Some(rules) = model.rules.nonterminals().find_map(|tail| whole_list(&model, tail)) {
+            model = rules.tidy();
+        }
+        model
     }
 
     /// The first symbol of a short rule, if it serves only to give that rule several beginnings of some length.
@@ -89,6 +98,30 @@ fn list_above_operators(model: &Model, list: Nt, separators: &[Token]) -> Option
         *rule = as_element(rule, element);
     }
     rules.add(list, &[Sym::Nt(element)]);
+    Some(rules)
+}
+
+/// If `tail` derives `(, x)*` and always follows an `x`, it takes that `x` in.
+fn whole_list(model: &Model, tail: Nt) -> Option<Rules> {
+    let own = Sym::Nt(tail);
+    let mut steps = model.bodies(tail).filter(|body| !body.is_empty() && **body != [own, own]);
+    let step = steps.next().filter(|_| steps.next().is_none() && model.bodies(tail).any(<[Sym]>::is_empty))?;
+    let once = step.strip_prefix(&[own]).or(step.strip_suffix(&[own]));
+    let once = once.or(model.bodies(tail).any(|body| body == [own, own]).then_some(step))?;
+    let (&separator, element) = once.split_first().filter(|_| once.len() > 1 && !once.contains(&own))?;
+    let uses: Vec<_> = model.uses(tail).iter().filter(|slot| model.rule(slot.rule).head != tail).collect();
+    let follows = |slot: &&Slot| model.rule(slot.rule).body[..slot.position as usize].ends_with(element);
+    if separator.token().is_none() || tail == model.start() || !uses.iter().all(follows) {
+        return None;
+    }
+    let mut rules = model.rules.clone();
+    for slot in uses.into_iter().rev() {
+        let (rule, end) = (&mut rules.list[slot.rule.index()], slot.position as usize);
+        *rule = rule.replaced(end - element.len()..end, &[]);
+    }
+    rules.list.retain(|rule| rule.head != tail);
+    rules.add(tail, element);
+    rules.add(tail, &[own, separator, own]);
     Some(rules)
 }
 
@@ -152,7 +185,7 @@ fn inseparable_pair(model: &Model, nt: Nt) -> Option<Rules> {
         return None;
     }
     [0, 1].into_iter().find_map(|offset| {
-        let pair_at = |slot: &super::Slot| {
+        let pair_at = |slot: &Slot| {
             let start = (slot.position as usize).checked_sub(offset)?;
             model.rule(slot.rule).body.get(start..start + 2)
         };
