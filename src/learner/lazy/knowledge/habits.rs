@@ -13,6 +13,7 @@ use crate::learner::lazy::Token;
 
 /// With fewer tokens than this in the examples, it means little that two of them have not met.
 const THIN: usize = 100;
+/// A language with fewer different tokens than this is small.
 const SMALL: usize = 25;
 
 /// With this many examples, it means something that a token is in only one.
