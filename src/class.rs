@@ -49,7 +49,6 @@ impl Class<char> {
         self.complement().with(other).complement()
     }
 
-    #[allow(dead_code)]
     pub(crate) fn within(&self, other: impl Into<Self>) -> Self {
         self.without(other.into().complement())
     }
@@ -137,6 +136,10 @@ impl<T: Symbol> Class<T> {
     /// The symbols, in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = T> {
         self.characters().flatten().filter_map(from_char)
+    }
+
+    pub(crate) fn as_chars(&self) -> Class<char> {
+        Class::new(self.characters())
     }
 
     fn characters(&self) -> impl Iterator<Item = RangeInclusive<char>> {

@@ -77,3 +77,8 @@ pub(crate) fn show_briefly<T: Symbol>(word: &[T]) -> String {
         length => format!("{}… ({length} symbols)", show(&word[..SHOWN])),
     }
 }
+
+/// The characters as symbols. There are none unless `T` is `char`.
+pub(crate) fn from_text<T: Symbol>(text: &str) -> Vec<T> {
+    text.chars().filter_map(from_char).collect()
+}

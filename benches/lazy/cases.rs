@@ -138,7 +138,7 @@ fn derive<T: Symbol>(grammar: &Grammar<T>, head: NonterminalId, depth: usize, rn
     let spell = |item: &Item<T>| match item {
         Item::Nonterminal(id) => derive(grammar, *id, depth - 1, rng),
         Item::Terminal(token) => vec![token.clone()],
-        Item::Class(_) => unreachable!("grammars on tokens have no classes"),
+        Item::Class(_) | Item::Token(_) => unreachable!("grammars on tokens have no classes"),
     };
     body.iter().flat_map(spell).collect()
 }

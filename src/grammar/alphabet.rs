@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 
 use super::{Class, Grammar, Item};
 use crate::Symbol;
+use crate::lexer::Token;
 use crate::symbol::{as_char, from_char};
 
 /// The first and last code of each range of a terminal or class, in order.
@@ -34,16 +35,18 @@ pub(super) fn is_text<T: Symbol>() -> bool {
 }
 
 /// Gives each symbol a code. Characters are numbered without gaps, and other symbols by their rank in one grammar.
+/// In a grammar with a lexer, the codes are the numbers of the tokens.
 #[derive(Clone, Debug)]
 pub(super) struct Alphabet<T> {
     /// Empty for characters.
     sorted: Vec<T>,
+    is_lexed: bool,
 }
 
 impl<T: Symbol> Alphabet<T> {
     pub(super) fn of(grammar: &Grammar<T>) -> Self {
         if is_text::<T>() {
-            return Self { sorted: Vec::new() };
+            return Self { sorted: Vec::new(), is_lexed: grammar.lexer.is_some() };
         }
         let symbols: HashSet<&T> = grammar
             .rules()
@@ -52,7 +55,12 @@ impl<T: Symbol> Alphabet<T> {
             .collect();
         let mut sorted: Vec<T> = symbols.into_iter().cloned().collect();
         sorted.sort_unstable();
-        Self { sorted }
+        Self { sorted, is_lexed: false }
+    }
+
+    /// Whether the terminals are characters, which form classes and words.
+    pub(super) fn is_text(&self) -> bool {
+        is_text::<T>() && !self.is_lexed
     }
 
     /// A symbol that the grammar lacks gets a code that no terminal has.
@@ -76,6 +84,7 @@ impl<T: Symbol> Alphabet<T> {
     /// The terminal or class with these codes.
     pub(super) fn item(&self, codes: &[(u32, u32)]) -> Item<T> {
         match *codes {
+            [(token, _)] if self.is_lexed => Item::Token(Token(token)),
             [(first, last)] if first == last => Item::Terminal(self.symbol(first)),
             _ => Item::Class(Class::from_sorted(
                 codes.iter().map(|&(first, last)| (self.symbol(first), self.symbol(last))).collect(),

@@ -60,7 +60,7 @@ impl Flat {
         let range = |first, last| (alphabet.code(first), alphabet.code(last));
         for head in grammar.nonterminals() {
             for (index, body) in grammar.bodies(head).iter().enumerate() {
-                if body.iter().any(|item| matches!(item, Item::Class(class) if class.is_empty())) {
+                if body.iter().any(|item| grammar.matches_nothing(item)) {
                     continue;
                 }
                 let start = atoms.len() as u32;
@@ -68,6 +68,7 @@ impl Flat {
                     let codes = match item {
                         Item::Nonterminal(id) => return Atom::Nonterminal(id.0),
                         Item::Terminal(symbol) => Codes::from_slice(&[range(symbol, symbol)]),
+                        Item::Token(token) => Codes::from_slice(&[(token.0, token.0)]),
                         Item::Class(class) => class.ranges().iter().map(|(first, last)| range(first, last)).collect(),
                     };
                     Atom::Terminal(terminals.intern(&codes))

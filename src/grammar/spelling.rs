@@ -6,6 +6,7 @@ use std::fmt;
 use super::bnf::is_bare;
 use super::{Class, Item};
 use crate::Symbol;
+use crate::lexer::{Definition, Lexer, Token};
 use crate::symbol::as_text;
 
 /// A run of terminals: characters as one literal, strings as one each, and other symbols as they debug.
@@ -17,9 +18,25 @@ pub(super) fn literal<T: Symbol>(symbols: &[T]) -> String {
     as_text(symbols).map_or_else(|| symbols.iter().map(token).collect::<Vec<_>>().join(" "), |text| quoted(&text))
 }
 
-/// A terminal or class; `None` for a nonterminal.
-pub(super) fn terminal<T: Symbol>(item: &Item<T>) -> Option<String> {
+/// A token by its name, or a literal that has none by its text.
+pub(super) fn token(lexer: &Definition, token: Token) -> String {
+    let is_bare = lexer.kind(token).is_some_and(|kind| kind.name.is_empty());
+    if is_bare { quoted(lexer.name(token)) } else { lexer.name(token).to_owned() }
+}
+
+/// A token with the text that it has in some place.
+pub(super) fn lexeme<T: Symbol>(lexer: &Definition, token: Token, text: &[T]) -> String {
+    match lexer.kind(token) {
+        None => lexer.name(token).to_owned(),
+        Some(kind) if kind.name.is_empty() => literal(text),
+        Some(kind) => [&kind.name, " ", &literal(text)].concat(),
+    }
+}
+
+/// A terminal, class or token; `None` for a nonterminal.
+pub(super) fn terminal<T: Symbol>(item: &Item<T>, lexer: Option<&Lexer>) -> Option<String> {
     match item {
+        Item::Token(own) => lexer.map(|lexer| token(lexer, *own)),
         Item::Terminal(symbol) => Some(literal(std::slice::from_ref(symbol))),
         Item::Class(class) => (class as &dyn Any).downcast_ref::<Class<char>>().map(Class::to_string),
         Item::Nonterminal(_) => None,
@@ -30,7 +47,7 @@ pub(super) fn name(name: &str) -> String {
     if is_bare(name) { name.to_owned() } else { format!("<{}>", escaped(name.chars(), ">")) }
 }
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     let quote = if text.contains('"') && !text.contains('\'') { "'" } else { "\"" };
     format!("{quote}{}{quote}", escaped(text.chars(), quote))
 }

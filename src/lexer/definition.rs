@@ -76,6 +76,24 @@ pub enum Form {
     Whole(String),
 }
 
+impl Form {
+    pub(crate) fn patterns(&self) -> Vec<&Pattern> {
+        match self {
+            Self::Literal(_) | Self::Caseless(_) | Self::Whole(_) => Vec::new(),
+            Self::Pattern(pattern) | Self::Echo(pattern) => vec![pattern],
+            Self::Fence(fence) => fence.parts().into(),
+        }
+    }
+
+    pub(crate) fn patterns_mut(&mut self) -> Vec<&mut Pattern> {
+        match self {
+            Self::Literal(_) | Self::Caseless(_) | Self::Whole(_) => Vec::new(),
+            Self::Pattern(pattern) | Self::Echo(pattern) => vec![pattern],
+            Self::Fence(Fence { before, tag, after, body, .. }) => vec![before, tag, after, body],
+        }
+    }
+}
+
 /// What becomes of a match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -250,6 +268,10 @@ impl Definition {
     /// The kind of a token that is no marker.
     pub fn kind(&self, token: Token) -> Option<&Kind> {
         self.kinds.get(token.index().checked_sub(Token::MARKERS.len())?)
+    }
+
+    pub(crate) fn kind_mut(&mut self, token: Token) -> Option<&mut Kind> {
+        self.kinds.get_mut(token.index().checked_sub(Token::MARKERS.len())?)
     }
 
     /// The name of a token, or for a literal without one its text.

@@ -80,6 +80,11 @@ impl Lexer {
         Ok(Self(Arc::new(definition)))
     }
 
+    /// A definition that was made from a checked one, by steps that keep it valid.
+    pub(crate) fn unchecked(definition: Definition) -> Self {
+        Self(Arc::new(definition))
+    }
+
     /// Something that reads texts. It keeps the automata that it builds, so use one for many texts.
     pub fn scanner(&self) -> Scanner {
         Scanner::new(self.clone())

@@ -48,7 +48,7 @@ impl Pattern {
     pub const NOTHING: Self = Self::Choice(Vec::new());
 
     /// No pattern is nested deeper, so that recursion over one is safe.
-    const DEEPEST: usize = 250;
+    const DEEPEST: usize = 190;
     /// A counted repetition is written out, so it needs a bound.
     const LARGEST_COUNT: u32 = 64;
     /// Counts within counts multiply, so what one writes out has a bound too.
@@ -101,7 +101,9 @@ impl Pattern {
         if depth > Self::DEEPEST {
             return Err(DefinitionError::TooLarge);
         }
-        let parts = self.parts().iter().map(|part| part.to_hir(depth + 1)).collect::<Result<Vec<_>, _>>()?;
+        // A name is free unless it names a name, so that a part of a valid pattern can always be given one.
+        let step = |part: &Self| usize::from(!matches!(self, Self::Named(..)) || matches!(part, Self::Named(..)));
+        let parts = self.parts().iter().map(|part| part.to_hir(depth + step(part))).collect::<Result<Vec<_>, _>>()?;
         let repeated = |min, max, parts| {
             Hir::repetition(hir::Repetition { min, max, greedy: true, sub: Hir::concat(parts).into() })
         };
@@ -121,6 +123,11 @@ impl Pattern {
     /// Any one of the characters.
     pub fn set(characters: impl Into<Class<char>>) -> Self {
         characters.into().into()
+    }
+
+    /// Any text at all.
+    pub(crate) fn any_text() -> Self {
+        Self::set(Class::default().complement()).star()
     }
 
     /// The text, with each ASCII letter in either case.

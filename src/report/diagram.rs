@@ -7,7 +7,7 @@ use railroad::{
 
 use super::html::visible;
 use crate::grammar::NonterminalId;
-use crate::grammar::ebnf::Expression;
+use crate::grammar::ebnf::Formula;
 
 /// A longer sequence continues on the next line, in pixels.
 const WIDEST_LINE: i64 = 720;
@@ -24,7 +24,7 @@ pub(super) fn anchor(id: NonterminalId) -> String {
 }
 
 /// An `svg` element.
-pub(super) fn draw(expression: &Expression, names: &[String]) -> String {
+pub(super) fn draw(expression: &Formula, names: &[String]) -> String {
     let parts: Vec<Track> = vec![Box::new(SimpleStart), track(expression, names), Box::new(SimpleEnd)];
     let mut diagram = Diagram::new(Sequence::new(parts));
     let width = diagram.width();
@@ -32,18 +32,18 @@ pub(super) fn draw(expression: &Expression, names: &[String]) -> String {
     diagram.to_string()
 }
 
-fn track(expression: &Expression, names: &[String]) -> Track {
+fn track(expression: &Formula, names: &[String]) -> Track {
     let repeated = |inner| Repeat::new(track(inner, names), Empty);
     match expression {
-        Expression::Terminal(text) => Box::new(Terminal::new(label(text))),
-        Expression::Nonterminal(id) => {
+        Formula::Terminal(text) => Box::new(Terminal::new(label(text))),
+        Formula::Nonterminal(id) => {
             Box::new(Link::new(NonTerminal::new(label(&names[id.index()])), format!("#{}", anchor(*id))))
         }
-        Expression::Sequence(parts) => sequence(parts, names),
-        Expression::Choice(parts) => choice(parts, names),
-        Expression::Optional(inner) => Box::new(Optional::new(track(inner, names))),
-        Expression::Star(inner) => Box::new(Optional::new(repeated(inner))),
-        Expression::Plus(inner) => Box::new(repeated(inner)),
+        Formula::Sequence(parts) => sequence(parts, names),
+        Formula::Choice(parts) => choice(parts, names),
+        Formula::Optional(inner) => Box::new(Optional::new(track(inner, names))),
+        Formula::Star(inner) => Box::new(Optional::new(repeated(inner))),
+        Formula::Plus(inner) => Box::new(repeated(inner)),
     }
 }
 
@@ -52,9 +52,9 @@ fn label(text: &str) -> String {
     visible(text, LONGEST_LABEL).replace(' ', "\u{A0}")
 }
 
-fn choice(parts: &[Expression], names: &[String]) -> Track {
-    let tracks = |parts: &[Expression]| parts.iter().map(|part| track(part, names)).collect::<Vec<_>>();
-    let is_symbol = |part: &Expression| matches!(part, Expression::Terminal(_) | Expression::Nonterminal(_));
+fn choice(parts: &[Formula], names: &[String]) -> Track {
+    let tracks = |parts: &[Formula]| parts.iter().map(|part| track(part, names)).collect::<Vec<_>>();
+    let is_symbol = |part: &Formula| matches!(part, Formula::Terminal(_) | Formula::Nonterminal(_));
     match parts.len() {
         0 => Box::new(Comment::new("no word".to_owned())),
         count if count > TALLEST_COLUMN && parts.iter().all(is_symbol) => {
@@ -65,7 +65,7 @@ fn choice(parts: &[Expression], names: &[String]) -> Track {
     }
 }
 
-fn sequence(parts: &[Expression], names: &[String]) -> Track {
+fn sequence(parts: &[Formula], names: &[String]) -> Track {
     // Each track, after the place of its first part.
     let mut tracks: Vec<(usize, Track)> = Vec::new();
     for (place, part) in parts.iter().enumerate() {
@@ -95,9 +95,9 @@ fn sequence(parts: &[Expression], names: &[String]) -> Track {
 }
 
 /// The element and the separator, if `part` ends a list of the form `element (separator element)*`.
-fn separated<'a>(before: &[Expression], part: &'a Expression) -> Option<(&'a [Expression], &'a [Expression])> {
-    let Expression::Star(repeated) = part else { return None };
-    let Expression::Sequence(repeated) = &**repeated else { return None };
+fn separated<'a>(before: &[Formula], part: &'a Formula) -> Option<(&'a [Formula], &'a [Formula])> {
+    let Formula::Star(repeated) = part else { return None };
+    let Formula::Sequence(repeated) = &**repeated else { return None };
     let mut splits = (1..repeated.len()).map(|length| repeated.split_at(length));
     splits.find(|(_, element)| before.ends_with(element)).map(|(separator, element)| (element, separator))
 }

@@ -66,7 +66,7 @@ fn bad_files_are_refused_with_the_cause() {
         ("s ::= 'a'".to_owned(), "line 1 column 1"),
         ("[".repeat(100_000), "not a grammar file"),
         (r#"{"start": "s"}"#.to_owned(), "missing field `format`"),
-        (r#"{"format": 2, "rules": []}"#.to_owned(), "has format 2"),
+        (r#"{"format": 3, "rules": []}"#.to_owned(), "has format 3"),
         (with_rules(""), r#""s" is used but not defined"#),
         (with_rules(r#""s": [[{"rule": "t"}]]"#), r#""t" is used but not defined"#),
         (with_rules(r#""s": [[]], "s": [[]]"#), "defined twice"),

@@ -52,6 +52,7 @@ pub fn languages(grammar: &Grammar<char>) -> Vec<BTreeSet<Vec<char>>> {
                 let parts: Vec<Vec<char>> = match item {
                     Item::Nonterminal(id) => languages[id.index()].iter().cloned().collect(),
                     Item::Terminal(symbol) => vec![vec![*symbol]],
+                    Item::Token(_) => Vec::new(),
                     Item::Class(class) => {
                         ('a'..='c').filter(|symbol| class.contains(symbol)).map(|s| vec![s]).collect()
                     }

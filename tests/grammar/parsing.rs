@@ -21,6 +21,7 @@ fn assert_derivation(grammar: &Grammar<char>, tree: &Tree<char>, word: &[char]) 
                     position = child.span().end;
                 }
                 Item::Terminal(symbol) => assert_eq!(word[position], *symbol),
+                Item::Token(_) => panic!("there is no lexer"),
                 Item::Class(class) => assert!(class.contains(&word[position])),
             }
             position += usize::from(!matches!(item, Item::Nonterminal(_)));

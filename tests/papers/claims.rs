@@ -184,7 +184,7 @@ fn the_lattice_gives_the_grammar_that_appendix_2_prints() {
     let symbol = |item: &Item<char>| match item {
         Item::Nonterminal(id) => name(*id),
         Item::Terminal(letter) => *letter,
-        Item::Class(_) => '?',
+        Item::Class(_) | Item::Token(_) => '?',
     };
     let rule = |(head, body): (_, &[_])| format!("{}→{}", name(head), String::from_iter(body.iter().map(symbol)));
     let mut rules: Vec<_> = grammar.rules().map(rule).collect();

@@ -24,7 +24,7 @@ impl<T: Symbol> Coding<T> {
         let (mut terminals, mut classes) = (BTreeSet::new(), BTreeSet::new());
         for item in grammar.rules().flat_map(|(_, body)| body) {
             match item {
-                Item::Nonterminal(_) => {}
+                Item::Nonterminal(_) | Item::Token(_) => {}
                 Item::Terminal(symbol) => terminals.extend([symbol.clone()]),
                 Item::Class(class) => classes.extend([class.clone()]),
             }
@@ -49,6 +49,7 @@ impl<T: Symbol> Coding<T> {
         for (head, body) in grammar.rules() {
             let code = |item: &Item<T>| match item {
                 Item::Nonterminal(id) => Item::Nonterminal(*id),
+                Item::Token(token) => Item::Token(*token),
                 Item::Terminal(symbol) => Item::Terminal(coding.code(symbol)),
                 Item::Class(class) => Item::Nonterminal(class_ids[class]),
             };

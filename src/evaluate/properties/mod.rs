@@ -84,6 +84,7 @@ impl<T: Symbol> Properties<T> {
         if max_length > LONGEST_BOUND {
             return Err(TooLong::Bound(max_length));
         }
+        let grammar = &*grammar.without_lexer();
         let (coding, coded) = Coding::of(grammar);
         let names: Vec<_> = grammar.nonterminals().map(|id| grammar.name(id).to_owned()).collect();
         let trials = Trials::new(Distribution::new(coded), names.len(), max_length);

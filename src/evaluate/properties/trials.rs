@@ -237,7 +237,7 @@ impl Trials {
             choices.extend(body.iter().zip(of_sets).map(|(item, strings)| match item {
                 Item::Nonterminal(id) => strings.unwrap_or_else(|| self.distribution.strings_of(*id).words().collect()),
                 Item::Terminal(code) => Arc::from([vec![*code]]),
-                Item::Class(_) => unreachable!("only classes of characters can be made"),
+                Item::Class(_) | Item::Token(_) => Arc::from([]),
             }));
             for ranks in earliest_combinations(choices.iter().map(|choice| choice.len())) {
                 let mut chosen = choices.iter().zip(ranks).map(|(choice, rank)| choice[rank].clone());

@@ -12,8 +12,10 @@ pub(super) enum Token {
     Class(Class<char>),
     Defines,
     Empty,
-    /// One of `| ( ) * + ? ;`.
+    /// One of `| ( ) * + ? ; ~ { }`, or a point for `...`.
     Sign(char),
+    /// The word after a `%`.
+    Keyword(String),
     End,
 }
 
@@ -112,7 +114,11 @@ impl<'a> Lexer<'a> {
             name => return Ok(Token::Name(name.to_owned())),
         }
         match self.within(start, ' ')? {
-            sign @ ('|' | '(' | ')' | '*' | '+' | '?' | ';') => Ok(Token::Sign(sign)),
+            sign @ ('|' | '(' | ')' | '*' | '+' | '?' | ';' | '~' | '{' | '}') => Ok(Token::Sign(sign)),
+            '.' if self.eat("..") => Ok(Token::Sign('.')),
+            '%' if !bare_name(self.rest).is_empty() => {
+                Ok(Token::Keyword(self.take(bare_name(self.rest).len()).to_owned()))
+            }
             quote @ ('"' | '\'') => self.enclosed(start, quote).map(Token::Literal),
             '<' => self.enclosed(start, '>').map(|name| Token::Name(name.trim().to_owned())),
             '[' => self.class(start).map(Token::Class),

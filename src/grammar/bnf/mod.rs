@@ -1,6 +1,9 @@
 //! Reads grammars from BNF text.
 
+mod declarations;
+mod lexed;
 mod lexer;
+mod syntax;
 
 pub(super) use lexer::is_bare;
 
@@ -11,9 +14,10 @@ use hashbrown::HashMap;
 use self::lexer::{Place, Token};
 use super::{Class, Grammar, Item, NonterminalId};
 use crate::Symbol;
+use crate::lexer::DefinitionError;
 
 const DEEPEST_NESTING: usize = 100;
-const LARGEST_TOKEN_CLASS: usize = 1024;
+pub(super) const LARGEST_TOKEN_CLASS: usize = 1024;
 
 /// A mistake in BNF text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,6 +63,36 @@ pub enum BnfErrorKind {
     /// In a grammar of tokens, a class stands for too many tokens.
     #[error("in a grammar of tokens, a class may have at most {LARGEST_TOKEN_CLASS} characters")]
     ClassTooLarge,
+    /// A declaration or a fence lacks this.
+    #[error("expected {0}")]
+    Expected(&'static str),
+    /// A `%` is followed by this word.
+    #[error(
+        "`%{0}` is none of %tokens, %skip, %continuation, %soft, %reserved, %unreserved, %caseless, %echo, %whole, \
+         %only, %nest, %mode, %exclusive, %touch, %newline and %indent; a terminal needs quotes"
+    )]
+    UnknownDeclaration(String),
+    /// The name of a token, a part or a marker is defined again.
+    #[error("the name {0:?} is taken by a token; use `|` to give a token more forms")]
+    Repeated(String),
+    /// A token's definition or a declaration has a name that is not defined after `%tokens`.
+    #[error("no token or part named {0:?} is defined after `%tokens`, or it is a fence and cannot be a part")]
+    UndefinedPart(String),
+    /// A token's definition uses itself.
+    #[error("{0:?} is made of itself, which only a rule before `%tokens` can be")]
+    RecursivePart(String),
+    /// A definition after `%tokens` has a name in small letters, and a rule uses it or no token does.
+    #[error("{0:?} is only a part of tokens; name a token in capitals, and put a rule before `%tokens`")]
+    NoToken(String),
+    /// A rule has trivia or `EDGE`.
+    #[error("a rule cannot use {0:?}, since the lexer does not pass it on")]
+    NoTerminal(String),
+    /// A declaration names a mode that nothing leads to.
+    #[error("no `%nest` enters the mode {0:?}")]
+    UndefinedMode(String),
+    /// The tokens are no valid lexer.
+    #[error(transparent)]
+    Lexer(DefinitionError),
 }
 
 impl Grammar<char> {
@@ -75,10 +109,28 @@ impl Grammar<char> {
     ///
     /// The defined nonterminals come first, in order. After them come helpers for the groups and the operators.
     ///
+    /// With `%tokens` or another declaration, the grammar has a [lexer](Self::lexer) and each literal is a token.
+    ///
+    /// ```
+    /// let grammar = cfglearn::Grammar::from_bnf(r#"
+    ///     call ::= NAME "(" (call ("," call)*)? ")"
+    ///     %tokens
+    ///     NAME  ::= [a-z]+
+    ///     SPACE ::= [ \n]+
+    ///     %skip SPACE
+    /// "#)?;
+    /// assert!(grammar.accepts(&Vec::from_iter("max(x (), y())".chars())));
+    /// # Ok::<(), cfglearn::grammar::BnfError>(())
+    /// ```
+    ///
     /// # Errors
     /// If the text is malformed or uses a nonterminal that it does not define.
     pub fn from_bnf(text: &str) -> Result<Self, BnfError> {
-        Reader::read(text, |literal| literal.chars().collect(), |class| Some(vec![Item::Class(class.clone())]))
+        let tokens = &lexer::tokens(text)?;
+        if tokens.iter().any(|(token, _)| matches!(token, Token::Keyword(_))) {
+            return lexed::read(tokens);
+        }
+        Reader::read(tokens, |literal| literal.chars().collect(), |class| Some(vec![Item::Class(class.clone())]))
     }
 }
 
@@ -89,7 +141,7 @@ impl Grammar<String> {
     /// If the text is malformed or uses a nonterminal that it does not define.
     pub fn from_bnf_tokens(text: &str) -> Result<Self, BnfError> {
         Reader::read(
-            text,
+            &lexer::tokens(text)?,
             |literal| if literal.is_empty() { Vec::new() } else { vec![literal.to_owned()] },
             |class| {
                 let characters = class.ranges().iter().flat_map(|&(first, last)| first..=last);
@@ -127,12 +179,11 @@ fn rule_name(tokens: &[(Token, Place)]) -> Option<&str> {
 
 impl<T: Symbol> Reader<'_, T> {
     fn read(
-        text: &str,
+        tokens: &[(Token, Place)],
         symbols: fn(&str) -> Vec<T>,
         choices: fn(&Class<char>) -> Option<Vec<Item<T>>>,
     ) -> Result<Grammar<T>, BnfError> {
-        let tokens = &lexer::tokens(text)?;
-        let (mut grammar, mut ids) = (Grammar { nonterminals: Vec::new() }, HashMap::new());
+        let (mut grammar, mut ids) = (Grammar { nonterminals: Vec::new(), lexer: None }, HashMap::new());
         for name in tokens.windows(2).filter_map(rule_name) {
             ids.entry(name).or_insert_with(|| grammar.add_nonterminal(name));
         }
@@ -213,6 +264,7 @@ impl<T: Symbol> Reader<'_, T> {
                 if self.eat(')') { Ok(bodies) } else { Err(BnfErrorKind::Unclosed(')')) }
             }
             Token::Sign(sign) => Err(BnfErrorKind::UnexpectedCharacter(*sign)),
+            Token::Keyword(_) => Err(BnfErrorKind::UnexpectedCharacter('%')),
             Token::Defines | Token::End => Err(BnfErrorKind::MissingName),
         };
         bodies.map(Some).map_err(|kind| place.error(kind))

@@ -2,10 +2,10 @@
 
 use hashbrown::HashSet;
 
-use super::Expression::{self, Choice, Nonterminal, Optional, Plus, Sequence, Star, Terminal};
+use super::Formula::{self, Choice, Nonterminal, Optional, Plus, Sequence, Star, Terminal};
 use crate::grammar::alphabet::{Codes, union};
 
-pub(super) type Term = Expression<Codes>;
+pub(super) type Term = Formula<Codes>;
 
 /// Pairs of alternatives are compared only if there are at most this many.
 const MOST_COMPARED: usize = 200;
@@ -95,7 +95,7 @@ pub(super) fn sequence(terms: impl IntoIterator<Item = Term>) -> Term {
     single(done, Sequence)
 }
 
-fn single(mut terms: Vec<Term>, several: fn(Vec<Term>) -> Term) -> Term {
+pub(super) fn single<L>(mut terms: Vec<Formula<L>>, several: fn(Vec<Formula<L>>) -> Formula<L>) -> Formula<L> {
     if terms.len() == 1 { terms.remove(0) } else { several(terms) }
 }
 

@@ -60,6 +60,7 @@ impl Writer {
             // A rule becomes a method. The suffix keeps it clear of the keywords and methods of every target language.
             Item::Nonterminal(id) => format!("{}_", self.names[id.index()]),
             Item::Terminal(character) => Escapes::Antlr.literal(&character.to_string()),
+            Item::Token(_) => String::new(),
             Item::Class(class) => match *class.ranges() {
                 [(first, last)] if first == last => self.item(&Item::Terminal(first)),
                 _ => format!("CHARS_{}", self.tokens.intern(class)),

@@ -80,7 +80,7 @@ impl Grammar<char> {
             match item {
                 Item::Class(class) => drop(sets.intern(class)),
                 Item::Terminal(character) => drop(sets.intern(&single(*character))),
-                Item::Nonterminal(_) => {}
+                Item::Nonterminal(_) | Item::Token(_) => {}
             }
         }
         let cells = Cells::of(sets.values());

@@ -122,7 +122,7 @@ impl Grammar<char> {
         if self.is_empty() {
             return Err(ExportError::EmptyLanguage);
         }
-        let grammar = self.trimmed();
+        let grammar = if format == Format::Bnf { self.trimmed() } else { self.lowered().grammar.trimmed() };
         Ok(match format {
             Format::Bnf => format!("{grammar}\n"),
             Format::Lark => notation::lark(grammar.without_cycles()),

@@ -86,7 +86,7 @@ pub(super) fn pieces(body: &[Item<char>]) -> impl Iterator<Item = Piece<'_>> {
     let terminal = |item: &Item<char>| if let Item::Terminal(character) = item { Some(*character) } else { None };
     body.chunk_by(move |left, right| terminal(left).and(terminal(right)).is_some()).map(move |run| match &run[0] {
         Item::Nonterminal(id) => Piece::Nonterminal(*id),
-        Item::Terminal(_) => Piece::Text(run.iter().filter_map(terminal).collect()),
+        Item::Terminal(_) | Item::Token(_) => Piece::Text(run.iter().filter_map(terminal).collect()),
         Item::Class(class) => Piece::Class(class),
     })
 }

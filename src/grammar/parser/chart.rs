@@ -1,232 +1,175 @@
-//! Earley's algorithm, with the items that wait for a nonterminal linked to the call of that nonterminal.
+//! Earley's algorithm, with all the states that share an origin as one item, as by Aycock and Horspool.
 //!
-//! Empty words are stepped over as by Aycock and Horspool, and chains of tail calls are cut short as by Leo.
+//! A round takes the origins from the latest to the earliest, since a completion only leads to earlier ones. Where a
+//! long round comes to an agenda that an earlier round had, it copies the rest. That does the work of Leo's items.
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 
-use super::automaton::Automaton;
-use super::lookahead::{Action, Lookahead, Next, Table};
+use super::lookahead::Next;
+use super::sets::{ClosureId, Set, Sets};
+use crate::work;
 
-/// No index.
-pub(super) const NONE: u32 = u32::MAX;
+/// A round looks for an earlier agenda only after this many origins, and only while its own has no more entries.
+const SHORT_ROUND: usize = 8;
 
-/// A state of the automaton, reached within a call.
+/// The states with one origin that can go on at a position.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item {
-    pub(super) state: u32,
-    pub(super) call: u32,
-    /// How it was reached, as an index into [`Chart::steps`], if a tree is wanted.
-    pub(super) step: u32,
-}
-
-/// The first way in which an item was reached.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
-    /// The item, with the step before its last atom.
-    pub(super) item: Item,
-    /// The step that completed the last atom, or a tail call of it. None for a terminal or an empty word.
-    pub(super) child: u32,
-}
-
-/// A nonterminal, predicted at a position.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Call {
-    pub(super) position: u32,
-    /// The head of the list of its waiters.
-    pub(super) waiter: u32,
-    /// The call whose waiters go on when this one is complete, once known.
-    pub(super) top: u32,
-    /// The last position at which its waiters went on.
-    completed_at: u32,
+    pub(super) origin: u32,
+    pub(super) closure: ClosureId,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Waiter {
-    /// The state after the nonterminal, with the step before it.
-    pub(super) item: Item,
-    next: u32,
+struct Column {
+    /// Where its items end. They begin where those of the column before end, with the latest origin.
+    end: usize,
+    predicted: Set,
+    started: Set,
 }
 
-/// A value that holds for one round, which saves clearing a table for each symbol.
-#[derive(Clone, Copy, Debug, Default)]
-struct Mark {
-    round: u64,
-    call: u32,
-}
+/// Origins with the states that are yet to be followed, the earliest first.
+type Agenda = Vec<(u32, Set)>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Chart {
-    pub(super) calls: Vec<Call>,
-    pub(super) waiters: Vec<Waiter>,
-    pub(super) steps: Vec<Step>,
-    /// The items that were reached by reading the last symbol.
-    pub(super) scanned: Vec<Item>,
-    entered: Vec<Item>,
-    open: Vec<Item>,
-    /// For each state, the first call in which this round reached it. Further calls are in `seen`.
-    marks: Vec<Mark>,
-    seen: HashSet<(u32, u32)>,
-    round: u64,
-    position: u32,
-    records: bool,
-    /// The step that completed the first call in this round.
-    pub(super) accepted: Option<u32>,
+    pub(super) sets: Sets,
+    /// The word, and then the end.
+    pub(super) input: Vec<Next>,
+    columns: Vec<Column>,
+    items: Vec<Item>,
+    agenda: Agenda,
+    /// For an agenda, the position of a round that had it, and where the items begin that it led to.
+    shortcuts: HashMap<(Next, Agenda), (usize, usize)>,
 }
 
 impl Chart {
-    pub(super) fn new(automaton: &Automaton) -> Self {
-        Self {
-            calls: Vec::new(),
-            waiters: Vec::new(),
-            steps: Vec::new(),
-            scanned: Vec::new(),
-            entered: Vec::new(),
-            open: Vec::new(),
-            marks: vec![Mark::default(); automaton.states.len()],
-            seen: HashSet::new(),
-            round: 0,
-            position: 0,
-            records: false,
-            accepted: None,
-        }
+    pub(super) fn new(sets: Sets) -> Self {
+        let (input, columns, items, agenda, shortcuts) = Default::default();
+        Self { sets, input, columns, items, agenda, shortcuts }
     }
 
-    /// Parses a word, and fails with the length of its longest prefix that some word of the root has.
-    pub(super) fn run(
-        &mut self,
-        automaton: &Automaton,
-        lookahead: &mut Lookahead,
-        root: u32,
-        word: &[u32],
-        records: bool,
-    ) -> Result<(), usize> {
-        self.calls.clear();
-        self.waiters.clear();
-        self.steps.clear();
-        (self.position, self.records) = (0, records);
-        self.calls.push(Call { position: 0, waiter: NONE, top: 0, completed_at: NONE });
-        self.entered.clear();
-        self.entered.push(Item { state: root, call: 0, step: NONE });
-        for &code in word {
-            self.close(automaton, lookahead.table(automaton, Next::Code(code)));
-            if self.scanned.is_empty() {
-                return Err(self.position as usize);
+    /// Parses the input, and fails with the length of its longest prefix that some word of the root has.
+    pub(super) fn run(&mut self, root: u32) -> Result<(), usize> {
+        self.sets.drop_if_large();
+        self.columns.clear();
+        self.items.clear();
+        if !self.shortcuts.is_empty() {
+            self.shortcuts = HashMap::new();
+        }
+        let predicted = self.sets.predict(vec![root]);
+        self.columns.push(Column { end: 0, predicted, started: self.sets.start(predicted, self.input[0]) });
+        let length = self.input.len() - 1;
+        for position in 1..=length {
+            if !self.begin_round(position) {
+                return Err(position - 1);
+            } else if position < length {
+                self.round(position);
             }
-            std::mem::swap(&mut self.entered, &mut self.scanned);
-            self.position += 1;
         }
-        self.close(automaton, lookahead.table(automaton, Next::End));
-        if word.is_empty() && automaton.empty_bodies[root as usize].is_some() {
-            self.accepted = Some(NONE);
-        }
-        self.accepted.map(drop).ok_or(word.len())
+        if self.outlook(root, length, Next::END).0 { Ok(()) } else { Err(length) }
     }
 
-    /// Repeats the round in which a parse failed, with nothing ruled out.
-    pub(super) fn retry(&mut self, automaton: &Automaton, lookahead: &mut Lookahead) {
-        self.calls.iter_mut().for_each(|call| call.completed_at = NONE);
-        self.close(automaton, lookahead.table(automaton, Next::Anything));
+    /// Whether the root can end at a position that was reached, and the states after the next symbol.
+    pub(super) fn outlook(&mut self, root: u32, position: usize, next: Next) -> (bool, Set) {
+        if position == 0 {
+            let is_nullable = self.sets.automaton.root(root).empty_body.is_some();
+            return (is_nullable, self.sets.start(self.columns[0].predicted, next));
+        }
+        self.begin_round(position);
+        let (mut ends, mut states) = (false, Set::EMPTY);
+        while let Some(Item { origin, closure }) = self.step(0, next, |_, _| {}) {
+            let closure = *self.sets.closure(closure);
+            ends |= origin == 0 && self.sets.has(closure.completed, root);
+            states = [closure.scanned, closure.started].into_iter().fold(states, |all, set| self.sets.union(all, set));
+        }
+        (ends, states)
     }
 
-    /// Follows the entered items up to the next symbol.
-    fn close(&mut self, automaton: &Automaton, table: &mut Table) {
-        self.round += 1;
-        self.accepted = None;
-        self.scanned.clear();
-        if !self.seen.is_empty() {
-            // Clearing costs the capacity, which one crowded round must not make every later round pay.
-            let needed = self.seen.len();
-            self.seen.clear();
-            self.seen.shrink_to(4 * needed + 64);
+    #[inline]
+    fn items_of(&self, position: usize) -> std::ops::Range<usize> {
+        position.checked_sub(1).map_or(0, |before| self.columns[before].end)..self.columns[position].end
+    }
+
+    /// Fills the agenda with the states after the symbol before this position. Says whether there are any.
+    #[inline]
+    pub(super) fn begin_round(&mut self, position: usize) -> bool {
+        self.agenda.clear();
+        for item in self.items[self.items_of(position - 1)].iter().rev() {
+            let scanned = self.sets.closure(item.closure).scanned;
+            if scanned != Set::EMPTY {
+                self.agenda.push((item.origin, scanned));
+            }
         }
-        self.open.extend_from_slice(&self.entered);
-        while let Some(item) = self.open.pop() {
-            for index in table.actions(automaton, item.state) {
-                match table.action(index) {
-                    Action::Scan(state) => {
-                        let item = self.advance(Item { state, ..item }, NONE);
-                        self.scanned.push(item);
+        let started = self.columns[position - 1].started;
+        if started != Set::EMPTY {
+            self.agenda.push((position as u32 - 1, started));
+        }
+        !self.agenda.is_empty()
+    }
+
+    #[inline]
+    fn round(&mut self, position: usize) {
+        let (next, first, mut steps) = (self.input[position], self.items.len(), 0);
+        while let Some(item) = self.step(0, next, |_, _| {}) {
+            let closure = self.sets.closure(item.closure);
+            if closure.waiting != Set::EMPTY || closure.scanned != Set::EMPTY {
+                self.items.push(item);
+            }
+            steps += 1;
+            if steps >= SHORT_ROUND && (1..=SHORT_ROUND).contains(&self.agenda.len()) {
+                self.take_shortcut(position, next);
+            }
+        }
+        let mut column = Column { end: self.items.len(), predicted: Set::EMPTY, started: Set::EMPTY };
+        for item in &self.items[first..] {
+            let closure = *self.sets.closure(item.closure);
+            column.predicted = self.sets.union(column.predicted, closure.predicted);
+            column.started = self.sets.union(column.started, closure.started);
+        }
+        self.columns.push(column);
+    }
+
+    #[cold]
+    fn take_shortcut(&mut self, position: usize, next: Next) {
+        let (earlier, start) =
+            *self.shortcuts.entry((next, self.agenda.clone())).or_insert((position, self.items.len()));
+        if earlier < position {
+            self.items.extend_from_within(start..self.columns[earlier].end);
+            self.agenda.clear();
+        }
+    }
+
+    /// Follows the latest origin of the agenda, unless it is before `floor`.
+    ///
+    /// `advanced` is told the origin and the waiting states of each item that its completions move on.
+    #[inline]
+    pub(super) fn step(&mut self, floor: u32, next: Next, mut advanced: impl FnMut(u32, Set)) -> Option<Item> {
+        let (origin, states) = self.agenda.pop_if(|(origin, _)| *origin >= floor)?;
+        let closure = self.sets.close(self.columns[origin as usize].predicted, states, next);
+        let completed = self.sets.closure(closure).completed;
+        work::count(1);
+        if completed != Set::EMPTY {
+            let mut place = self.agenda.len();
+            for waiter in &self.items[self.items_of(origin as usize)] {
+                work::count(1);
+                let waiting = self.sets.closure(waiter.closure).waiting;
+                let states = if waiting == Set::EMPTY { waiting } else { self.sets.advance(waiting, completed) };
+                if states == Set::EMPTY {
+                    continue;
+                }
+                advanced(waiter.origin, waiting);
+                if place > 0 && self.agenda[place - 1].0 > waiter.origin {
+                    place = self.agenda[..place].partition_point(|&(origin, _)| origin <= waiter.origin);
+                }
+                match place.checked_sub(1).filter(|&known| self.agenda[known].0 == waiter.origin) {
+                    Some(known) => {
+                        self.agenda[known].1 = self.sets.union(self.agenda[known].1, states);
+                        place = known;
                     }
-                    Action::Call { root, then } => self.wait(root, Item { state: then, ..item }),
-                    Action::Skip(state) => self.reach(Item { state, ..item }, NONE),
-                    Action::Complete => self.complete(automaton, table, item),
+                    None => self.agenda.insert(place, (waiter.origin, states)),
                 }
             }
         }
-    }
-
-    #[inline]
-    fn advance(&mut self, item: Item, child: u32) -> Item {
-        if !self.records {
-            return item;
-        }
-        self.steps.push(Step { item, child });
-        Item { step: self.steps.len() as u32 - 1, ..item }
-    }
-
-    #[inline]
-    fn reach(&mut self, item: Item, child: u32) {
-        let mark = &mut self.marks[item.state as usize];
-        if mark.round != self.round {
-            *mark = Mark { round: self.round, call: item.call };
-        } else if mark.call == item.call || !self.seen.insert((item.state, item.call)) {
-            return;
-        }
-        let item = self.advance(item, child);
-        self.open.push(item);
-    }
-
-    #[inline]
-    fn wait(&mut self, root: u32, item: Item) {
-        let mark = &mut self.marks[root as usize];
-        if mark.round != self.round {
-            *mark = Mark { round: self.round, call: self.calls.len() as u32 };
-            self.calls.push(Call { position: self.position, waiter: NONE, top: NONE, completed_at: NONE });
-            self.open.push(Item { state: root, call: mark.call, step: NONE });
-        }
-        let next = std::mem::replace(&mut self.calls[mark.call as usize].waiter, self.waiters.len() as u32);
-        self.waiters.push(Waiter { item, next });
-    }
-
-    #[inline]
-    fn complete(&mut self, automaton: &Automaton, table: &Table, item: Item) {
-        if self.calls[item.call as usize].position == self.position {
-            return;
-        }
-        let top = self.top(automaton, item.call);
-        let call = &mut self.calls[top as usize];
-        if std::mem::replace(&mut call.completed_at, self.position) == self.position {
-            return;
-        }
-        if top == 0 {
-            self.accepted = Some(item.step);
-        }
-        let mut next = call.waiter;
-        while let Some(&waiter) = self.waiters.get(next as usize) {
-            if table.is_viable(automaton, waiter.item.state) {
-                self.reach(waiter.item, item.step);
-            }
-            next = waiter.next;
-        }
-    }
-
-    /// Climbs from a call for as long as its only waiter has nothing left to do but to complete.
-    #[inline]
-    fn top(&mut self, automaton: &Automaton, bottom: u32) -> u32 {
-        let mut known = bottom as usize;
-        while self.calls[known].top == NONE {
-            let Waiter { item, next } = self.waiters[self.calls[known].waiter as usize];
-            if next == NONE && automaton.edges[item.state].is_empty() {
-                known = item.call as usize;
-            } else {
-                self.calls[known].top = known as u32;
-            }
-        }
-        let (top, mut call) = (self.calls[known].top, bottom as usize);
-        while call != known {
-            self.calls[call].top = top;
-            call = self.waiters[self.calls[call].waiter as usize].item.call as usize;
-        }
-        top
+        Some(Item { origin, closure })
     }
 }

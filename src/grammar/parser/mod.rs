@@ -2,19 +2,27 @@
 
 mod automaton;
 mod chart;
+mod derivation;
 mod error;
+mod input;
 mod lookahead;
+mod sets;
 mod tree;
 
 pub use error::ParseError;
 pub use tree::{Node, Tree};
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use self::automaton::Automaton;
 use self::chart::Chart;
-use self::lookahead::Lookahead;
+use self::derivation::Deriver;
+use self::input::{Lexemes, Symbols};
+use self::lookahead::{Lookahead, Next};
+use self::sets::Sets;
+use self::tree::{Builder, Labels};
 use super::alphabet::Alphabet;
 use super::flat::{Atom, Flat};
 use super::{Grammar, NonterminalId};
@@ -31,33 +39,35 @@ use crate::{Answer, MembershipOracle, Result, Symbol};
 /// ```
 ///
 /// # Complexity
-/// For a word of n symbols: O(n) time with an LR grammar, O(n²) with an unambiguous one, and O(n³) at worst.
+/// For a word of n symbols or tokens: O(n) time with an LR grammar, O(n²) with an unambiguous one, and O(n³) at worst.
 #[derive(Clone)]
 pub struct Parser<T> {
     alphabet: Alphabet<T>,
-    names: Arc<[String]>,
-    automaton: Arc<Automaton>,
-    lookahead: Lookahead,
+    labels: Arc<Labels>,
+    reader: Reader,
     chart: Chart,
-    codes: Vec<u32>,
+}
+
+#[derive(Clone)]
+enum Reader {
+    Symbols(Symbols),
+    Lexemes(Box<Lexemes>),
 }
 
 impl<T: Symbol> Grammar<T> {
     /// A parser for the grammar as it is now.
     ///
     /// # Complexity
-    /// O(g log g) for a grammar of size g, and O(g) more for each distinct symbol when it is first read.
+    /// O(g log g) for a grammar of size g, and up to O(g) more for each step that a word is the first to take.
     pub fn parser(&self) -> Parser<T> {
         let (flat, alphabet) = Flat::of(self);
         let automaton = Automaton::new(&flat);
-        Parser {
-            alphabet,
-            names: self.nonterminals.iter().map(|nonterminal| nonterminal.name.clone()).collect(),
-            lookahead: Lookahead::new(&automaton),
-            chart: Chart::new(&automaton),
-            automaton: Arc::new(automaton),
-            codes: Vec::new(),
-        }
+        let reader = match &self.lexer {
+            Some(lexer) => Reader::Lexemes(Box::new(Lexemes::new(lexer))),
+            None => Reader::Symbols(Symbols::new(&automaton)),
+        };
+        let chart = Chart::new(Sets::new(Arc::new(automaton), Lookahead::default()));
+        Parser { alphabet, labels: Arc::new(Labels::of(self)), reader, chart }
     }
 
     /// Whether the grammar derives the word. For many words, a [`parser`](Self::parser) is much faster.
@@ -73,42 +83,79 @@ impl<T: Symbol> Parser<T> {
     }
 
     /// Whether the nonterminal derives the word.
+    ///
+    /// A lexer reads the word as if it were a whole text, except that only the start symbol must take the line break
+    /// at its end.
     pub fn accepts_from(&mut self, nonterminal: NonterminalId, word: &[T]) -> bool {
-        self.run(nonterminal.0, word, false).is_ok()
+        let Err(position) = self.run(nonterminal.0, word) else { return true };
+        let may_end_early = matches!(&self.reader, Reader::Lexemes(lexemes) if lexemes.ends_with_line_break());
+        let last = self.chart.input.len().saturating_sub(2);
+        nonterminal.0 != 0 && may_end_early && position >= last && self.chart.outlook(nonterminal.0, last, Next::END).0
     }
 
-    /// A derivation of the word. Of several, it is always the same one.
+    /// A derivation of the word.
+    ///
+    /// Of several, it is the one in which each phrase takes the first alternative that fits it, and the items of that
+    /// alternative take from left to right as much as they can. So do the elements of a [defined](Grammar::define)
+    /// list. Whatever their order, a rule that begins with its own nonterminal is put above one that ends with it.
     ///
     /// # Errors
     /// If the grammar does not derive the word.
     pub fn parse(&mut self, word: &[T]) -> Result<Tree<T>, ParseError<T>> {
-        let outcome = self.run(0, word, true);
-        let (automaton, word) = (&*self.automaton, word.to_vec());
-        let Err(position) = outcome else {
-            let entries = tree::entries(automaton, &mut self.chart, word.len() as u32);
-            return Ok(Tree { entries, names: Arc::clone(&self.names), word });
-        };
-        self.chart.retry(automaton, &mut self.lookahead);
-        let terminals = self.chart.scanned.iter().filter_map(|item| match automaton.states[item.state as usize].last {
-            Some(Atom::Terminal(terminal)) => Some(&automaton.terminals[terminal as usize]),
-            _ => None,
-        });
-        let terminals: std::collections::BTreeSet<_> = terminals.collect();
-        let expected = terminals.into_iter().map(|codes| self.alphabet.item(codes)).collect();
-        let could_end = self.chart.accepted.is_some() || position == 0 && automaton.empty_bodies[0].is_some();
-        Err(ParseError::new(word, position, expected, could_end))
+        self.parse_counting(word, |_, _| {})
     }
 
-    fn run(&mut self, root: u32, word: &[T], records: bool) -> Result<(), usize> {
-        self.codes.clear();
-        self.codes.extend(word.iter().map(|symbol| self.alphabet.code(symbol)));
-        self.chart.run(&self.automaton, &mut self.lookahead, root, &self.codes, records)
+    /// `count` is told the nonterminal of each phrase, a helper's too, and the index of the body unless it is empty.
+    pub(super) fn parse_counting(
+        &mut self,
+        word: &[T],
+        count: impl FnMut(u32, Option<u32>),
+    ) -> Result<Tree<T>, ParseError<T>> {
+        self.run(0, word).map_err(|position| self.error(word, position))?;
+        let automaton = Arc::clone(&self.chart.sets.automaton);
+        let tokens = if let Reader::Lexemes(lexemes) = &self.reader { lexemes.tokens() } else { Vec::new() };
+        let mut builder = Builder::new(&self.labels, &automaton, tokens, count);
+        Deriver::new(&mut self.chart, &automaton, &self.labels.is_list).derive(&mut builder);
+        Ok(builder.finish(word))
+    }
+
+    fn run(&mut self, root: u32, word: &[T]) -> Result<(), usize> {
+        self.chart.input.clear();
+        match &mut self.reader {
+            Reader::Symbols(symbols) => symbols.read(word, &self.alphabet, &mut self.chart),
+            Reader::Lexemes(lexemes) => lexemes.read(word, &mut self.chart),
+        }
+        self.chart.input.push(Next::END);
+        self.chart.run(root)
+    }
+
+    fn error(&mut self, word: &[T], position: usize) -> ParseError<T> {
+        let (could_end, states) = self.chart.outlook(0, position, Next::ANYTHING);
+        let automaton = &self.chart.sets.automaton;
+        let terminal = |&state: &u32| match automaton.state(state).from? {
+            (_, Atom::Terminal(terminal)) => Some(&automaton.terminals[terminal as usize]),
+            (_, Atom::Nonterminal(_)) => None,
+        };
+        let terminals: BTreeSet<_> = self.chart.sets.members(states).iter().filter_map(terminal).collect();
+        let expected = terminals.into_iter().map(|codes| self.alphabet.item(codes)).collect();
+        match &self.reader {
+            Reader::Symbols(_) => ParseError::new(word, position, expected, could_end),
+            Reader::Lexemes(lexemes) => {
+                let found = lexemes.tokens().get(position).cloned();
+                let start = found.as_ref().map(|(_, span)| span.start as usize).or(lexemes.failure());
+                ParseError::new(word, start.unwrap_or(word.len()), expected, could_end).at_token(
+                    lexemes.lexer(),
+                    word,
+                    found,
+                )
+            }
+        }
     }
 }
 
 impl<T> fmt::Debug for Parser<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Parser").field("nonterminals", &self.names.len()).finish_non_exhaustive()
+        f.debug_struct("Parser").field("nonterminals", &self.labels.is_list.len()).finish_non_exhaustive()
     }
 }
 

@@ -20,6 +20,7 @@ impl<T: Symbol> Grammar<T> {
     ///
     /// It is trimmed; equal nonterminals are merged; rules that follow from the others are dropped or shortened; and a
     /// nonterminal is written out where that saves space. Those that stay keep their language, name and evidence.
+    /// The result has plain rules, also in place of those [defined](Self::define) by expressions, and no counts.
     ///
     /// ```
     /// let grammar = cfglearn::Grammar::from_bnf(r#"

@@ -32,6 +32,8 @@ pub struct Words<T> {
 impl<T: Symbol> Grammar<T> {
     /// The words in shortlex order. The iterator is lazy, and ends if the language is finite or at length 2²⁴.
     ///
+    /// With a lexer, these are the words of the [lowered](Self::lowered) grammar, which may be a subset.
+    ///
     /// ```
     /// let grammar = cfglearn::Grammar::from_bnf(r#"s ::= "" | s s | "(" s ")""#)?;
     /// let words: Vec<String> = grammar.words().take(4).map(String::from_iter).collect();
@@ -47,7 +49,7 @@ impl<T: Symbol> Grammar<T> {
 
     /// The [words](Self::words) of at most this length.
     pub fn words_up_to(&self, length: usize) -> Words<T> {
-        let (flat, alphabet) = Flat::of(self);
+        let (flat, alphabet) = Flat::of(&self.without_lexer());
         let system = System::new(flat, LONGEST_WORD.min(length as u64));
         let table = Table::new(&system, FIRST_QUOTA);
         Words { alphabet, cursor: Cursor { system, table, length: 0, set: Set::NOTHING, rank: 0 } }

@@ -102,7 +102,7 @@ fn valid_rules(target: &Grammar<Letter>, engine: &mut Engine) -> Option<Vec<Rule
     let part = |item: &Item<Letter>| match *item {
         Item::Nonterminal(name) => Part::Nonterminal(ids[name.index()]),
         Item::Terminal(letter) => Part::Letter(letter),
-        Item::Class(_) => unreachable!("these grammars have no classes"),
+        Item::Class(_) | Item::Token(_) => unreachable!("these grammars have only letters"),
     };
     let rules =
         target.rules().map(|(head, body)| Rule { head: ids[head.index()], body: body.iter().map(part).collect() });

@@ -41,7 +41,7 @@ fn looks(lexicon: &Lexicon, body: &[Item<Token>]) -> Vec<Look> {
                 looks.push(Look::Rule(*id));
                 continue;
             }
-            Item::Class(_) => continue,
+            Item::Class(_) | Item::Token(_) => continue,
         };
         match piece {
             Piece::Literal(text) | Piece::Keyword(text) => match (text.trim_matches([' ', '\t']), looks.last_mut()) {

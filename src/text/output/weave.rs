@@ -55,7 +55,7 @@ fn weave_with(care: Care, lexicon: &Lexicon, structure: &Grammar<Token>) -> Opti
     let symbol = |item: &Item<Token>| match item {
         Item::Nonterminal(id) => Some(Symbol::Rule(*id)),
         Item::Terminal(token) => Some(Symbol::Token(token.0 as usize)),
-        Item::Class(_) => None,
+        Item::Class(_) | Item::Token(_) => None,
     };
     let rules: Vec<Vec<Vec<Symbol>>> = structure
         .nonterminals()

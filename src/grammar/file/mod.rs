@@ -1,21 +1,27 @@
-//! The grammar file, format 1.
+//! The grammar file, and what its formats share.
+
+mod lexer;
+mod one;
+mod two;
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use hashbrown::HashMap;
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Class, Context, Evidence, Grammar, Item};
+use super::expression::Form;
+use super::{Class, Context, Evidence, Grammar, Item, NonterminalId};
+use crate::lexer::{self as value, Definition, Extent, Pattern};
 
-const FORMAT: u64 = 1;
 const LAST_BYTE: char = '\u{ff}';
 
 /// What a grammar file holds. `docs/grammars.md` describes the format.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GrammarFile {
-    /// The grammar, with its evidence.
+    /// The grammar, with its lexer, evidence, counts and examples.
     pub grammar: Grammar<char>,
     /// Whether each character, from U+0000 to U+00FF, stands for a byte. Classes are then cut to that range.
     pub bytes: bool,
@@ -29,7 +35,7 @@ pub enum FileError {
     #[error("not a grammar file: {0}")]
     Malformed(String),
     /// The file has this value for `format`.
-    #[error("the grammar file has format {0}, and this release reads only format {FORMAT}")]
+    #[error("the grammar file has format {0}, and this release reads only formats 1 and 2")]
     UnknownFormat(String),
     /// The start symbol or a symbol of a rule has this name, which the file does not define.
     #[error("the rule {0:?} is used but not defined")]
@@ -50,6 +56,9 @@ pub enum FileError {
         /// Its last character.
         last: char,
     },
+    /// The lexer has this fault, or does not suit the rules.
+    #[error("bad lexer: {0}")]
+    BadLexer(String),
     /// A grammar of bytes has a literal with this character.
     #[error("the grammar describes bytes, but has the character {0:?}, which is past U+00FF")]
     NotAByte(char),
@@ -88,18 +97,18 @@ impl GrammarFile {
     /// Reads a grammar file. Unknown keys are ignored, and so is evidence in a shape other than the one written here.
     ///
     /// # Errors
-    /// If the text is not a valid file of format 1, or its language is empty.
+    /// If the text is not a valid file of format 1 or 2, or its language is empty.
     pub fn from_json(text: &str) -> Result<Self, FileError> {
         let text = text.trim_start_matches('\u{feff}');
-        let malformed = |error: serde_json::Error| FileError::Malformed(error.to_string());
         // Another format may have another shape, so the number is read first.
-        let Header { format } = serde_json::from_str(text).map_err(malformed)?;
-        if format != FORMAT {
-            return Err(FileError::UnknownFormat(format.to_string()));
-        }
-        let Contents { start, rules, bytes, evidence } = serde_json::from_str(text).map_err(malformed)?;
-        let mut grammar = read_rules(&start, &rules)?;
-        for id in grammar.nonterminals() {
+        let Header { format } = parse(text)?;
+        let mut grammar = match format.as_u64() {
+            Some(1) => one::read(text)?,
+            Some(2) => two::read(text)?,
+            _ => return Err(FileError::UnknownFormat(format.to_string())),
+        };
+        let Extras { bytes, evidence } = parse(text)?;
+        for id in Vec::from_iter(grammar.named()) {
             if let Ok(stored) = StoredEvidence::deserialize(&evidence[grammar.name(id)]) {
                 grammar.set_evidence(id, stored.into());
             }
@@ -108,6 +117,8 @@ impl GrammarFile {
     }
 
     /// The file's text: trimmed, with distinct names, the start rule first and one alternative a line.
+    ///
+    /// It has format 1 if the grammar has only plain rules and evidence, and else format 2.
     ///
     /// # Errors
     /// If the language is empty, or a grammar of bytes has a literal past U+00FF.
@@ -123,24 +134,11 @@ struct Header {
 }
 
 #[derive(Deserialize)]
-struct Contents {
-    start: String,
-    #[serde(deserialize_with = "in_order")]
-    rules: Rules,
+struct Extras {
     #[serde(default)]
     bytes: bool,
     #[serde(default)]
     evidence: Value,
-}
-
-type Rules = Vec<(String, Vec<Vec<StoredSymbol>>)>;
-
-#[derive(Deserialize)]
-#[serde(expecting = "a symbol, such as {\"text\": \"a\"}")]
-struct StoredSymbol {
-    rule: Option<String>,
-    text: Option<String>,
-    chars: Option<Vec<(char, char)>>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -164,55 +162,58 @@ impl From<&Evidence<char>> for StoredEvidence {
     }
 }
 
-/// Reads an object as a list, which keeps its order and its repeated keys.
-fn in_order<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Rules, D::Error> {
-    struct InOrder;
-
-    impl<'de> Visitor<'de> for InOrder {
-        type Value = Rules;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object that maps names to lists of alternatives")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Rules, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
-    }
-
-    deserializer.deserialize_map(InOrder)
+fn parse<V: DeserializeOwned>(text: &str) -> Result<V, FileError> {
+    serde_json::from_str(text).map_err(|error| FileError::Malformed(error.to_string()))
 }
 
-fn read_rules(start: &str, rules: &Rules) -> Result<Grammar<char>, FileError> {
-    let (mut grammar, mut ids) = (Grammar::new(start), HashMap::new());
-    for (name, _) in rules {
-        let id = if name == start { grammar.start() } else { grammar.add_nonterminal(name) };
-        if ids.insert(name.as_str(), id).is_some() {
-            return Err(FileError::DuplicateRule(name.clone()));
-        }
+/// An object as a list, which keeps its order and its repeated keys.
+struct Ordered<V>(Vec<(String, V)>);
+
+impl<V> Default for Ordered<V> {
+    fn default() -> Self {
+        Self(Vec::new())
     }
-    let id = |name: &str| ids.get(name).copied().ok_or_else(|| FileError::UnknownRule(name.to_owned()));
-    id(start)?;
-    for (name, alternatives) in rules {
-        for symbols in alternatives {
-            let mut body = Vec::new();
-            for StoredSymbol { rule, text, chars } in symbols {
-                match (rule, text, chars) {
-                    (Some(rule), None, None) => body.push(Item::Nonterminal(id(rule)?)),
-                    (None, Some(text), None) => body.extend(text.chars().map(Item::Terminal)),
-                    (None, None, Some(ranges)) => {
-                        if let Some(&(first, last)) = ranges.iter().find(|(first, last)| first > last) {
-                            return Err(FileError::BadRange { rule: name.clone(), first, last });
-                        }
-                        body.push(Item::Class(Class::new(ranges.iter().map(|&(first, last)| first..=last))));
-                    }
-                    _ => return Err(FileError::BadSymbol(name.clone())),
-                }
+}
+
+impl<'de, V: Deserialize<'de>> Deserialize<'de> for Ordered<V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct InOrder<V>(PhantomData<V>);
+
+        impl<'de, V: Deserialize<'de>> Visitor<'de> for InOrder<V> {
+            type Value = Ordered<V>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an object that maps names to their definitions")
             }
-            grammar.add_rule(id(name)?, body);
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Ordered<V>, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Ordered)
+            }
+        }
+
+        deserializer.deserialize_map(InOrder(PhantomData))
+    }
+}
+
+type Ids<'n> = HashMap<&'n str, NonterminalId>;
+
+/// A grammar with these nonterminals and no rules yet.
+fn named_grammar<'n>(start: &str, names: impl Iterator<Item = &'n str>) -> Result<(Grammar<char>, Ids<'n>), FileError> {
+    let (mut grammar, mut ids) = (Grammar::new(start), HashMap::new());
+    for name in names {
+        let id = if name == start { grammar.start() } else { grammar.add_nonterminal(name) };
+        if ids.insert(name, id).is_some() {
+            return Err(FileError::DuplicateRule(name.to_owned()));
         }
     }
-    Ok(grammar)
+    if ids.contains_key(start) { Ok((grammar, ids)) } else { Err(FileError::UnknownRule(start.to_owned())) }
+}
+
+fn class(ranges: &[(char, char)], rule: &str) -> Result<Class<char>, FileError> {
+    match ranges.iter().find(|(first, last)| first > last) {
+        Some(&(first, last)) => Err(FileError::BadRange { rule: rule.to_owned(), first, last }),
+        None => Ok(Class::new(ranges.iter().map(|&(first, last)| first..=last))),
+    }
 }
 
 /// What reading and writing both ask of a grammar.
@@ -221,34 +222,70 @@ fn checked(mut grammar: Grammar<char>, bytes: bool) -> Result<Grammar<char>, Fil
     for item in items.filter(|_| bytes) {
         match item {
             Item::Terminal(character) if *character > LAST_BYTE => return Err(FileError::NotAByte(*character)),
-            Item::Class(class) => {
-                *class = Class::new(class.ranges().iter().map(|&(first, last)| first..=last.min(LAST_BYTE)));
-            }
+            Item::Class(class) => *class = class.within('\0'..=LAST_BYTE),
             _ => {}
         }
+    }
+    if let Some(lexer) = grammar.lexer().filter(|_| bytes) {
+        let mut definition = Definition::clone(lexer);
+        for kind in &mut definition.kinds {
+            match &kind.form {
+                value::Form::Literal(text) | value::Form::Caseless(text) | value::Form::Whole(text) => {
+                    only_bytes(text)?
+                }
+                value::Form::Fence(fence) => match &fence.extent {
+                    Extent::Closer(left, right) => only_bytes(left).and(only_bytes(right))?,
+                    Extent::Nested(closer) => only_bytes(closer)?,
+                    Extent::HereDocument | Extent::Indented => {}
+                },
+                _ => {}
+            }
+            kind.form.patterns_mut().into_iter().for_each(|pattern| *pattern = of_bytes(pattern));
+        }
+        grammar.set_whole_lexer(&definition);
     }
     if grammar.is_empty() { Err(FileError::EmptyLanguage) } else { Ok(grammar) }
 }
 
+fn only_bytes(text: &str) -> Result<(), FileError> {
+    text.chars()
+        .find(|&character| character > LAST_BYTE)
+        .map_or(Ok(()), |character| Err(FileError::NotAByte(character)))
+}
+
+/// The matches that are made of bytes.
+fn of_bytes(pattern: &Pattern) -> Pattern {
+    match pattern {
+        Pattern::Text(text) => pattern.clone().only_if(only_bytes(text).is_ok()),
+        Pattern::Set(class) => class.within('\0'..=LAST_BYTE).into(),
+        _ => pattern.with_parts(pattern.parts().iter().map(of_bytes).collect()),
+    }
+}
+
 fn write(grammar: &Grammar<char>, bytes: bool) -> Result<String, FileError> {
     let grammar = checked(grammar.trimmed(), bytes)?.trimmed();
-    let names: Vec<Value> = grammar.unique_names(str::to_owned, &[]).into_iter().map(Value::String).collect();
-    let rules = grammar.nonterminals().map(|id| {
-        let alternatives = grammar.bodies(id).iter().map(|body| symbols(body, &names).to_string());
-        format!("{}: [{}]", names[id.index()], lines(alternatives, 3))
-    });
-    let evidence = grammar.nonterminals().filter_map(|id| {
-        Some(format!("{}: {}", names[id.index()], json!(StoredEvidence::from(grammar.evidence(id)?))))
-    });
-    let evidence: Vec<String> = evidence.collect();
-    let keys = [
-        Some(format!("\"format\": {FORMAT}")),
+    let names = grammar.rule_names();
+    let is_plain =
+        |id| grammar.form(id) == Form::Plain && grammar.counts(id).is_none() && grammar.example(id).is_none();
+    let (format, contents) = match grammar.lexer.is_none() && grammar.nonterminals().all(is_plain) {
+        true => (1, one::write(&grammar, &names)),
+        false => (2, two::write(&grammar, &names)),
+    };
+    let header = [
+        Some(format!("\"format\": {format}")),
         bytes.then(|| "\"bytes\": true".to_owned()),
-        Some(format!("\"start\": {}", names[0])),
-        Some(format!("\"rules\": {{{}}}", lines(rules, 2))),
-        (!evidence.is_empty()).then(|| format!("\"evidence\": {{{}}}", lines(evidence, 2))),
+        Some(format!("\"start\": {}", json!(names[0]))),
     ];
-    Ok(format!("{{{}}}\n", lines(keys.into_iter().flatten(), 1)))
+    let evidence =
+        |id: NonterminalId| Some((&names[id.index()], json!(StoredEvidence::from(grammar.evidence(id)?)).to_string()));
+    let keys = header.into_iter().chain(contents).chain([object("evidence", grammar.named().filter_map(evidence), 2)]);
+    Ok(format!("{{{}}}\n", lines(keys.flatten(), 1)))
+}
+
+/// A key with an object of one entry a line, unless there are none.
+fn object(key: &str, entries: impl IntoIterator<Item = (impl AsRef<str>, String)>, depth: usize) -> Option<String> {
+    let entries = Vec::from_iter(entries.into_iter().map(|(name, value)| format!("{}: {value}", json!(name.as_ref()))));
+    (!entries.is_empty()).then(|| format!("\"{key}\": {{{}}}", lines(entries, depth)))
 }
 
 /// The inside of an array or object, with one member a line.
@@ -256,15 +293,4 @@ fn lines(members: impl IntoIterator<Item = String>, depth: usize) -> String {
     let indent = "  ".repeat(depth - 1);
     let members: Vec<String> = members.into_iter().map(|member| format!("\n{indent}  {member}")).collect();
     format!("{}\n{indent}", members.join(","))
-}
-
-fn symbols(body: &[Item<char>], names: &[Value]) -> Value {
-    let character = |item: &Item<char>| if let Item::Terminal(character) = item { Some(*character) } else { None };
-    let runs = body.chunk_by(|left, right| character(left).and(character(right)).is_some());
-    runs.map(|run| match &run[0] {
-        Item::Nonterminal(id) => json!({"rule": names[id.index()]}),
-        Item::Class(class) => json!({"chars": class.ranges()}),
-        Item::Terminal(_) => json!({"text": String::from_iter(run.iter().filter_map(character))}),
-    })
-    .collect()
 }
