@@ -24,6 +24,9 @@ pub struct Teacher<'a, T> {
     step: &'static str,
     by_step: Vec<(&'static str, u64)>,
     examples: usize,
+    left_out: usize,
+    covered: Option<usize>,
+    precision: Option<f64>,
 }
 
 impl<T> fmt::Debug for Teacher<'_, T> {
@@ -43,6 +46,9 @@ impl<'a, T: Symbol> Teacher<'a, T> {
             step: "learn",
             by_step: Vec::new(),
             examples: 0,
+            left_out: 0,
+            covered: None,
+            precision: None,
         }
     }
 
@@ -51,13 +57,24 @@ impl<'a, T: Symbol> Teacher<'a, T> {
         self
     }
 
-    pub(crate) fn set_examples(&mut self, examples: usize) {
-        self.examples = examples;
+    pub(crate) fn set_examples(&mut self, taken: usize, left_out: usize) {
+        (self.examples, self.left_out) = (taken, left_out);
     }
 
     /// Names the step that the following queries are counted under.
     pub fn begin(&mut self, step: &'static str) {
         self.step = step;
+    }
+
+    /// Tells the observer how many of the examples so far the hypothesis derives. A repeated one counts each time.
+    pub fn report_covered(&mut self, examples: usize) {
+        self.covered = Some(examples);
+    }
+
+    /// Tells the observer the share of the hypothesis's sentences that the oracle is thought to accept, from 0 to 1.
+    /// NaN, as from an empty sample, withdraws the estimate.
+    pub fn report_precision(&mut self, precision: f64) {
+        self.precision = (!precision.is_nan()).then(|| precision.clamp(0.0, 1.0));
     }
 
     /// Whether the word is in the language.
@@ -157,7 +174,8 @@ impl<'a, T: Symbol> Teacher<'a, T> {
     }
 
     pub(crate) fn progress(&self) -> Progress {
-        Progress { step: self.step, examples: self.examples, queries: self.queries(), elapsed: self.elapsed() }
+        let &Self { step, examples, left_out, covered, precision, .. } = self;
+        Progress { step, examples, left_out, covered, precision, queries: self.queries(), elapsed: self.elapsed() }
     }
 
     pub(crate) fn oracle_time(&self) -> Duration {

@@ -217,7 +217,7 @@ impl<T: Symbol> Run<'_, T> {
             }
             self.taken += 1;
         }
-        self.teacher.set_examples(self.taken);
+        self.teacher.set_examples(self.taken, self.left_out.len());
         self.teacher.begin("learn");
         let changed = learner.learn(&kept, &mut self.teacher)?;
         checked.map(|()| changed)

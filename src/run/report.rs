@@ -75,18 +75,41 @@ pub struct QueryCounts {
     pub by_step: Vec<(&'static str, u64)>,
 }
 
-/// One moment of a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// One moment of a run. It displays as a line such as `audit: 812 of 1000 examples covered, precision 0.97, 5120 queries`.
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
     /// What the learner is doing.
     pub step: &'static str,
     /// The examples taken so far.
     pub examples: usize,
+    /// How many of those were left out, because the oracle rejects them.
+    pub left_out: usize,
+    /// How many of the others the hypothesis derives, if the learner [says](crate::Teacher::report_covered).
+    pub covered: Option<usize>,
+    /// The learner's last [estimate](crate::Teacher::report_precision) of its precision, from 0 to 1.
+    pub precision: Option<f64>,
     /// The queries so far.
     pub queries: u64,
     /// The time so far.
     pub elapsed: Duration,
+}
+
+// The teacher lets no NaN into the precision.
+impl Eq for Progress {}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.step)?;
+        if let Some(covered) = self.covered {
+            write!(f, "{covered} of {} examples covered, ", self.examples.saturating_sub(self.left_out))?;
+        }
+        if let Some(precision) = self.precision {
+            // Rounding down keeps 1.00 for a perfect score.
+            write!(f, "precision {:.2}, ", (precision * 100.0 + 1e-6).floor() / 100.0)?;
+        }
+        write!(f, "{} queries", self.queries)
+    }
 }
 
 /// Keeps evenly spaced moments of a run whose length is not known.

@@ -185,3 +185,42 @@ fn the_timeline_of_a_long_run_is_short_and_goes_from_start_to_end() {
     assert!((100..=513).contains(&queries.len()) && queries.is_sorted());
     assert_eq!((queries[0], queries[queries.len() - 1]), (0, report.queries.total));
 }
+
+#[test]
+fn progress_shows_what_the_learner_reports_of_the_examples_that_it_got() {
+    struct Reporting(Grammar<char>);
+    impl Learner<char> for Reporting {
+        fn name(&self) -> String {
+            "reporting".to_owned()
+        }
+
+        fn learn(&mut self, _: &[Vec<char>], teacher: &mut Teacher<'_, char>) -> Result<bool> {
+            teacher.begin("audit");
+            teacher.report_covered(1);
+            for precision in [0.999, f64::NAN, 1.5] {
+                teacher.report_precision(precision);
+                teacher.checkpoint()?;
+            }
+            Ok(false)
+        }
+
+        fn hypothesis(&self) -> &Grammar<char> {
+            &self.0
+        }
+
+        fn prefers_batches(&self) -> bool {
+            true
+        }
+    }
+    let mut lines = Vec::new();
+    let mut runner = Runner::new().leave_out_rejected().observer(|progress| {
+        lines.push(progress.to_string());
+        ControlFlow::Continue(())
+    });
+    runner.run(&mut Reporting(Grammar::default()), &mut has_no_x, words(["a", "x", "b"]).into_iter()).unwrap();
+    drop(runner);
+    lines.dedup();
+    let audit = |precision| format!("audit: 1 of 2 examples covered, {precision}3 queries");
+    assert_eq!(lines[0], "examples: 0 queries");
+    assert_eq!(lines[1..], ["precision 0.99, ", "", "precision 1.00, "].map(audit));
+}

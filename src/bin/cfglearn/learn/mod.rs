@@ -148,7 +148,7 @@ impl Learn {
             .observer(|progress| {
                 if progress.elapsed >= next_redraw {
                     next_redraw = progress.elapsed + terminal::REDRAW;
-                    spinner.set_message(format!("{} queries, step: {}", progress.queries, progress.step));
+                    spinner.set_message(progress.to_string());
                 }
                 stopper.reason().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
             })
