@@ -12,6 +12,7 @@ mod alphabet;
 mod built_in;
 mod comparison;
 mod difference;
+mod draws;
 mod findings;
 pub mod languages;
 #[cfg(feature = "report")]

@@ -5,6 +5,7 @@ use std::fmt;
 
 use hashbrown::HashSet;
 
+use super::draws::Draws;
 use crate::oracle::Cache;
 use crate::{Answer, Grammar, MembershipOracle, Result, Symbol};
 
@@ -26,9 +27,9 @@ pub struct Score<T> {
     pub recall: f64,
     /// The harmonic mean of precision and recall.
     pub f1: f64,
-    /// The number of nonterminals.
+    /// The number of nonterminals, without [helpers](Grammar::is_helper).
     pub nonterminals: usize,
-    /// The number of rules.
+    /// The number of their alternatives.
     pub rules: usize,
     /// The number of drawn sentences that got no answer. They count toward neither precision.
     pub unanswered: usize,
@@ -60,7 +61,9 @@ pub(super) fn rounded(share: f64, decimals: u8) -> String {
 
 /// Scores a grammar: precision against the oracle, and recall on `tests`, which are words of the language.
 ///
-/// Each kind of precision is measured on 1,000 draws of the grammar's [sampler](Grammar::sampler).
+/// Each kind of precision is measured on 1,000 distinct sentences, with alternatives chosen uniformly. Each reaches a
+/// length drawn log-uniformly from 8 to 128 tokens, where the language has such sentences. In a text without a lexer,
+/// a token is a run of letters and digits, or any other character but white space.
 ///
 /// ```
 /// use cfglearn::{Grammar, evaluate};
@@ -88,7 +91,7 @@ pub fn score<T: Symbol>(
     score_with_samples(grammar, oracle, tests, seed, SAMPLES)
 }
 
-/// Like [`score`], with another number of draws than 1,000.
+/// Like [`score`], with another number of sentences than 1,000.
 ///
 /// # Errors
 /// If the oracle fails.
@@ -100,12 +103,8 @@ pub fn score_with_samples<T: Symbol>(
     samples: usize,
 ) -> Result<Score<T>> {
     let useful = grammar.trimmed();
-    let mut sampler = useful.sampler(seed);
-    let free: BTreeSet<_> = (0..samples).filter_map(|_| sampler.sample()).collect();
-    let rules = useful.nonterminals().flat_map(|head| (0..useful.bodies(head).len()).map(move |body| (head, body)));
-    let draws = samples.max(useful.rule_count());
-    let forced: BTreeSet<_> =
-        rules.cycle().take(draws).filter_map(|(head, body)| sampler.sample_through(head, body)).collect();
+    let mut draws = Draws::new(&useful, seed);
+    let (free, forced) = (draws.free(samples), draws.forced(samples));
 
     let mut oracle = Cache::new(oracle);
     let drawn: Vec<&[T]> = free.union(&forced).map(Vec::as_slice).collect();
@@ -130,8 +129,8 @@ pub fn score_with_samples<T: Symbol>(
         rule_precision: precision_on(&forced),
         recall,
         f1: if precision + recall > 0.0 { 2.0 * precision * recall / (precision + recall) } else { 0.0 },
-        nonterminals: grammar.nonterminals().len(),
-        rules: grammar.rule_count(),
+        nonterminals: grammar.named().count(),
+        rules: grammar.named().map(|id| grammar.bodies(id).len()).sum(),
         unanswered: answered(Answer::Unknown).len(),
         rejected: shortest(answered(Answer::No)),
         all_rejected: answered(Answer::No).into_iter().map(<[T]>::to_vec).collect(),

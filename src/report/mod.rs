@@ -104,11 +104,12 @@ impl<'a> Page<'a> {
         let tested = self.score.filter(|score| score.recall > 0.0 || !score.missed.is_empty());
         let figures = [
             ("precision", self.score.map(|score| percent(score.precision))),
+            ("rule precision", self.score.map(|score| percent(score.rule_precision))),
             ("recall", tested.map(|score| percent(score.recall))),
             ("examples", Some(count(*examples))),
             ("queries", Some(Count(queries.total).to_string())),
-            ("nonterminals", Some(count(grammar.nonterminals().len()))),
-            ("rules", Some(count(grammar.rule_count()))),
+            ("nonterminals", Some(count(grammar.named().count()))),
+            ("rules", Some(count(grammar.named().map(|id| grammar.bodies(id).len()).sum()))),
             ("time", Some(format!("{:.1?}", oracle_time.saturating_add(*learner_time)))),
         ];
         let tile =
@@ -134,7 +135,7 @@ impl<'a> Page<'a> {
 
     /// Everything that is known to have gone wrong, by kind.
     fn findings(&self) -> String {
-        let Report { left_out, caveats, .. } = self.report;
+        let Report { left_out, caveats, stop, .. } = self.report;
         let noted = |word, text: &str| format!("{}{}", Word(word), note(Text(text)));
         let left_out = left_out.iter().map(|left_out| {
             let name = self.example_names.get(left_out.index).cloned();
@@ -144,11 +145,15 @@ impl<'a> Page<'a> {
         let crashes = self.crashes.iter().map(|(input, note)| noted(input, note));
         let plain = |all: &[Vec<char>]| (all.len(), words(all));
         let (rejected, missed) = self.score.map(|score| (&score.rejected[..], &score.missed[..])).unwrap_or_default();
+        let spelled_out = match stop {
+            StopReason::Limit(_) => "Examples only spelled out, because a limit came first",
+            _ => "Examples only spelled out, because the learner found no structure in them",
+        };
         let kinds = [
             ("Inputs that crashed or hung the oracle", (crashes.len(), list("noted", crashes))),
             ("Inputs on which the oracle changed its answer", plain(&self.changed_answers)),
             ("Examples left out, because the oracle rejects them", (left_out.len(), list("noted", left_out))),
-            ("Examples only spelled out, because a limit came first", plain(&caveats.literal_examples)),
+            (spelled_out, plain(&caveats.literal_examples)),
             ("Rejected queries that the grammar derives", plain(&caveats.derived_rejections)),
             ("The shortest drawn sentences that the oracle rejects", plain(rejected)),
             ("The shortest tests that the grammar misses", plain(missed)),
@@ -162,6 +167,7 @@ impl<'a> Page<'a> {
     fn sections(&self) -> Vec<Section> {
         let sections = [
             ("grammar", "Grammar", rules::cards(&self.report.grammar)),
+            ("tokens", "Tokens", rules::tokens(&self.report.grammar)),
             ("samples", "Sample sentences", self.samples()),
             ("findings", "Findings", self.findings()),
             ("lattice", "Lattice", self.lattice.clone()),

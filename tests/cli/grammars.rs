@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use cfglearn::Grammar;
 use cfglearn::grammar::export::Format;
+use serde_json::{Value, json};
 
 use crate::{LISTS, Outcome, Project, WORKER};
 
@@ -25,9 +26,9 @@ fn a_grammar_is_read_from_bnf_or_json_as_people_save_them() {
 fn a_bad_grammar_is_named_with_its_place() {
     let project = Project::new();
     project.write("bad.bnf", "a ::= \"x\"\nb ::= \"y");
-    project.write("bad.json", "{\"format\": 2}");
+    project.write("bad.json", "{\"format\": 3}");
     project.run("show bad.bnf").exits(2).says("bad.bnf: line 2, column 7");
-    project.run("sample bad.json").exits(2).says("bad.json: the grammar file has format 2");
+    project.run("sample bad.json").exits(2).says("bad.json: the grammar file has format 3");
 }
 
 #[test]
@@ -109,4 +110,38 @@ fn compare_takes_known_languages_and_the_users_files() {
     project.run(&format!("{compare} --format svg --out curves.svg")).exits(0);
     assert!(project.read("curves.svg").contains("<svg"));
     project.run("compare --language klingon").exits(2).says("dyck");
+}
+
+#[test]
+fn parse_prints_json_with_byte_offsets_and_no_trivia_at_the_edges() {
+    let project = Project::new();
+    project.write("ini.bnf", include_str!("../grammar/languages/ini.bnf"));
+    project.write("one", "\u{feff}# é\n[a]\r\n  b = é\n\n[c]\n");
+    let node = |rule, start, end, children| json!({"rule": rule, "start": start, "end": end, "children": children});
+    let first = node("section", 8, 21, vec![node("entry", 15, 21, vec![])]);
+    let tree: Value = serde_json::from_slice(&project.run("parse --json ini.bnf one").exits(0).stdout).unwrap();
+    assert_eq!(tree, node("file", 8, 26, vec![first, node("section", 23, 26, vec![])]));
+
+    project.write("deep", "[".repeat(20_000) + &"]".repeat(20_000));
+    let trees = project.run("parse --json lists.bnf deep one examples/0.list").exits(1);
+    let lines = Vec::from_iter(trees.text().lines());
+    assert!(lines.len() == 2 && lines.iter().any(|line| line.starts_with(r#"{"input":"deep","rule":"list""#)));
+}
+
+#[test]
+fn every_command_takes_a_grammar_with_a_lexer() {
+    let project = Project::new();
+    let grammar = Grammar::from_bnf(&format!("{LISTS}%tokens\n%reserved \"ab\"")).unwrap();
+    project.write("two.json", grammar.to_json().unwrap());
+    assert!(project.read("two.json").contains("\"format\": 2"));
+    assert_eq!(project.run("show two.json").exits(0).text(), format!("{grammar}\n"));
+    project.write("samples", project.run("sample two.json").exits(0).text());
+    project.run("parse --lines two.json samples").exits(0);
+    assert!(
+        project.run(&format!("score two.json examples --samples 50 {WORKER}")).text().contains("f1             1.000")
+    );
+    project.run("compare two.json --learner lazy --examples 3").exits(0);
+    for format in Format::ALL {
+        project.run(&format!("export --format {format} two.json")).exits(0);
+    }
 }

@@ -110,3 +110,19 @@ fn recall_counts_a_repeated_test_once() {
     let score = score(&bnf(r#"S ::= "" | "ab""#), &mut language("dyck").grammar().parser(), &tests, 0).unwrap();
     assert_eq!((score.recall, score.missed_indices), (0.5, vec![5, 6, 7]));
 }
+
+#[test]
+fn precision_is_measured_on_long_distinct_sentences() {
+    let plain = r#"S ::= ([a-z] [a-z] " " S)?"#;
+    let lexed = r#"S ::= (WORD S)? %tokens WORD ::= [a-z]+  SPACE ::= " "+ %skip SPACE"#;
+    for grammar in [plain, lexed].map(bnf) {
+        let mut lengths = Vec::new();
+        let mut oracle = |word: &[char]| {
+            lengths.push(String::from_iter(word).split_whitespace().count());
+            lengths.last() < Some(&32)
+        };
+        let score = score(&grammar, &mut oracle, &[], 0).unwrap();
+        assert!((0.3..0.6).contains(&score.precision), "{score}");
+        assert!(lengths.len() > 1_900 && lengths.iter().filter(|&&length| length < 8).count() < lengths.len() / 5);
+    }
+}

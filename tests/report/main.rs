@@ -53,7 +53,7 @@ fn the_page_tells_the_whole_run() {
     let page = parse(&html);
 
     let header = text(elements(page.root(), "header").next().unwrap());
-    assert!(header.contains("precision100.0%examples3"), "{header}");
+    assert!(header.contains("precision100.0%rule precision100.0%examples3"), "{header}");
     let findings = text(section(&page, "findings"));
     for expected in ["[x,torn.txt", "[[[killed by signal 11", "[]]"] {
         assert!(findings.contains(expected), "{findings}");
@@ -148,4 +148,31 @@ fn huge_grammars_and_inputs_are_cut() {
         assert!(all.contains(expected), "{expected}");
     }
     assert!(html.len() < 3_000_000, "{}", html.len());
+}
+
+#[test]
+fn a_limit_is_blamed_only_if_there_was_one() {
+    for (limits, is_blamed) in [(Limits { queries: 0, ..Limits::default() }, true), (Limits::default(), false)] {
+        let mut report = run(limits, &["[x,x]"]);
+        report.caveats.literal_examples = vec![chars("[x,x]")];
+        let findings = text(section(&parse(&Page::new(&report).to_string()), "findings"));
+        assert!(findings.contains("only spelled out") && findings.contains("a limit") == is_blamed, "{findings}");
+    }
+}
+
+#[test]
+fn a_rule_shows_its_uses_its_example_and_its_count() {
+    let mut grammar = Grammar::from_bnf(include_str!("../grammar/languages/lua.bnf")).unwrap();
+    grammar.record_usage([chars("f {a = '<'} {} g {}")]);
+    let report = report_of(grammar);
+    let html = Page::new(&report).to_string();
+    let page = parse(&html);
+    let card = |name| elements(page.root(), "h3").find(|&heading| text(heading) == name).unwrap().parent().unwrap();
+    let of_class = |card: Node, class| card.descendants().find(|it| it.attribute("class") == Some(class)).map(text);
+    assert_eq!(of_class(card("table"), "note count").unwrap(), "3 times in the corpus");
+    assert_eq!(of_class(card("table"), "example").unwrap(), "{a = '<'}");
+    assert_eq!(of_class(card("table"), "links uses").unwrap(), "expressionarguments");
+    assert_eq!(of_class(card("body"), "note count").unwrap(), "not in the corpus");
+    assert_eq!(elements(elements(section(&page, "grammar"), "ul").next().unwrap(), "a").count(), 14);
+    assert!(text(section(&page, "tokens")).contains("%skip LONG_COMMENT"));
 }

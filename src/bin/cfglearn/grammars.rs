@@ -13,7 +13,7 @@ use crate::examples::{self, Examples, Layout};
 use crate::failure::{Failure, Result, Status};
 use crate::output::cannot_write;
 use crate::terminal::{self, Stdout};
-use crate::{listing, mending};
+use crate::{listing, mending, trees};
 
 /// The most inputs that `parse` and `score` take.
 pub const MOST_INPUTS: usize = 1_000_000;
@@ -88,6 +88,9 @@ pub struct Parse {
     /// Print no trees, only what is rejected
     #[arg(short, long)]
     quiet: bool,
+    /// Print each tree as a line of JSON: nested objects with rule, start, end and children
+    #[arg(long, conflicts_with = "quiet")]
+    json: bool,
 }
 
 impl Parse {
@@ -102,6 +105,10 @@ impl Parse {
                 continue;
             }
             match parser.parse(word) {
+                Ok(tree) if self.json => {
+                    let input = (inputs.words.len() > 1).then_some(&**name);
+                    terminal::print(trees::to_json(&tree, word, input, self.layout.bytes))?;
+                }
                 Ok(tree) if inputs.words.len() == 1 => terminal::print(tree)?,
                 Ok(tree) => terminal::print(format!("{name:?}:\n{tree}"))?,
                 Err(error) => {

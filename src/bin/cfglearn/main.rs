@@ -15,6 +15,7 @@ mod output;
 mod score;
 mod signals;
 mod terminal;
+mod trees;
 
 use std::process::ExitCode;
 use std::time::Duration;

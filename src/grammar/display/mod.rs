@@ -33,6 +33,13 @@ impl<T: Symbol> fmt::Display for Grammar<T> {
             }
             f.write_str(&rule)?;
         }
-        self.lexer.iter().try_for_each(|own| write!(f, "\n\n{}", lexer::section(own, &self.used_tokens())))
+        self.printed_lexer().iter().try_for_each(|section| write!(f, "\n\n{section}"))
+    }
+}
+
+impl<T: Symbol> Grammar<T> {
+    /// The part of the printed form that follows the rules.
+    pub(crate) fn printed_lexer(&self) -> Option<String> {
+        self.lexer.as_ref().map(|own| lexer::section(own, &self.used_tokens()))
     }
 }

@@ -51,7 +51,7 @@ impl<L> Formula<L> {
         self.parts().iter().map(Self::leaves).sum::<usize>().max(1)
     }
 
-    fn mentions(&self) -> Vec<usize> {
+    pub(crate) fn mentions(&self) -> Vec<usize> {
         match self {
             Self::Nonterminal(id) => vec![id.index()],
             _ => self.parts().iter().flat_map(Self::mentions).collect(),
