@@ -104,6 +104,9 @@ pub enum Limit {
     /// This much time has passed.
     #[error("the time limit of {0:?} was reached")]
     Time(Duration),
+    /// The process holds more than this many bytes.
+    #[error("the memory limit of {} MB was reached", .0 / 1_000_000)]
+    Memory(u64),
     /// The hypothesis, or something that it is built from, would grow too large.
     #[error("the {what} would grow to {size}, past the size limit of {limit}")]
     Size {

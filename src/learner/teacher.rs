@@ -5,9 +5,12 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use crate::oracle::{Budget, Cache, Counted};
-use crate::run::{Limits, Progress, QueryCounts};
+use crate::run::{Limits, MemoryWatch, Progress, QueryCounts};
 use crate::symbol::show_briefly;
 use crate::{Answer, Error, Limit, MembershipOracle, Result, Symbol};
+
+/// A batch of four rounds of answers that take longer than this would hold up the time limit.
+const SLOW_ANSWER: Duration = Duration::from_millis(50);
 
 type Observer<'a> = &'a mut dyn FnMut(&Progress) -> ControlFlow<()>;
 
@@ -20,6 +23,7 @@ pub struct Teacher<'a, T> {
     oracle: Cache<Budget<Counted<&'a mut dyn MembershipOracle<T>>>>,
     limits: Limits,
     started: Instant,
+    memory: MemoryWatch,
     observer: Option<Observer<'a>>,
     step: &'static str,
     by_step: Vec<(&'static str, u64)>,
@@ -42,6 +46,7 @@ impl<'a, T: Symbol> Teacher<'a, T> {
             oracle: Cache::new(Budget::new(Counted::new(oracle), limits.queries)),
             limits,
             started: Instant::now(),
+            memory: MemoryWatch::new(limits.memory),
             observer: None,
             step: "learn",
             by_step: Vec::new(),
@@ -95,8 +100,10 @@ impl<'a, T: Symbol> Teacher<'a, T> {
     pub fn ask_all(&mut self, words: &[impl AsRef<[T]>]) -> Result<Vec<Answer>> {
         let mut answers = Vec::with_capacity(words.len());
         while answers.len() < words.len() {
+            let is_quick = self.oracle_time().as_secs_f64() < SLOW_ANSWER.as_secs_f64() * self.rounds();
             // Short batches keep the time limit and the observer prompt, and never overdraw the budget.
-            let room = self.oracle.inner().remaining().clamp(1, 4 * self.width() as u64) as usize;
+            let room =
+                self.oracle.inner().remaining().clamp(1, if is_quick { 4 } else { 1 } * self.width() as u64) as usize;
             let batch: Vec<&[T]> = words[answers.len()..].iter().take(room).map(AsRef::as_ref).collect();
             answers.extend(self.spend(|oracle| oracle.ask_batch(&batch))?);
         }
@@ -137,15 +144,17 @@ impl<'a, T: Symbol> Teacher<'a, T> {
         self.oracle.width().max(1)
     }
 
-    /// Lets the time limit and the observer end the run. Call it now and then in long work that asks nothing.
+    /// Lets the limits on time and memory, and the observer, end the run. Call it often in long work that asks nothing:
+    /// it costs little more than a look at the clock.
     ///
     /// # Errors
-    /// [`Limit::Time`] or [`Limit::Interrupted`].
+    /// [`Limit::Time`], [`Limit::Memory`] or [`Limit::Interrupted`].
     pub fn checkpoint(&mut self) -> Result<()> {
         let progress = self.progress();
         if progress.elapsed > self.limits.time {
             return Err(Limit::Time(self.limits.time).into());
         }
+        self.memory.check(progress.elapsed)?;
         match self.observer.as_mut().map(|observer| observer(&progress)) {
             Some(ControlFlow::Break(())) => Err(Limit::Interrupted.into()),
             _ => Ok(()),
@@ -184,6 +193,11 @@ impl<'a, T: Symbol> Teacher<'a, T> {
 
     pub(crate) fn elapsed(&self) -> Duration {
         self.started.elapsed()
+    }
+
+    /// How many answers the oracle has given one after another, if it had full batches.
+    fn rounds(&self) -> f64 {
+        self.queries() as f64 / self.width() as f64
     }
 
     fn counted(&self) -> &Counted<&'a mut dyn MembershipOracle<T>> {

@@ -2,17 +2,23 @@
 
 mod equivalence;
 mod limits;
+mod memory;
 mod report;
 
 pub use equivalence::EquivalenceReport;
 pub use limits::Limits;
+pub(crate) use memory::MemoryWatch;
 pub use report::{LeftOut, Progress, QueryCounts, Report, StopReason};
 
 use std::fmt;
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use crate::learner::lazy::Lazy;
 use crate::{Answer, Error, Learner, Limit, MembershipOracle, Presentation, Result, Symbol, Teacher};
+
+/// How long a batch is read before limits apply. One that is at hand thus reaches the learner whole.
+const FREE_READING: Duration = Duration::from_millis(500);
 
 type Observer<'a> = Box<dyn FnMut(&Progress) -> ControlFlow<()> + 'a>;
 
@@ -163,23 +169,28 @@ impl<T: Symbol> Run<'_, T> {
         examples: &mut impl Presentation<T>,
         pending: &mut Vec<Vec<T>>,
     ) -> Result<()> {
-        let mut more = false;
-        while let Some(example) = examples.next_example()? {
-            more = self.taken + pending.len() == self.limits.examples;
-            if more {
+        let mut outcome = Ok(());
+        while outcome.is_ok()
+            && let Some(example) = examples.next_example()?
+        {
+            if self.taken + pending.len() == self.limits.examples {
                 examples.put_back(example);
+                outcome = Err(Limit::Examples(self.limits.examples).into());
                 break;
             }
             self.check_length(self.taken + pending.len(), &example)?;
             pending.push(example);
             if !learner.prefers_batches() {
                 self.teach_pending(learner, pending)?;
+            } else if self.teacher.elapsed() > FREE_READING {
+                self.teacher.begin("examples");
+                outcome = self.teacher.checkpoint();
             }
         }
         if !pending.is_empty() || self.taken == 0 {
             self.teach_pending(learner, pending)?;
         }
-        if more { Err(Limit::Examples(self.limits.examples).into()) } else { Ok(()) }
+        outcome
     }
 
     fn check_length(&self, index: usize, example: &[T]) -> Result<()> {
@@ -208,7 +219,7 @@ impl<T: Symbol> Run<'_, T> {
         }
         let mut kept = Vec::with_capacity(batch.len());
         for example in batch.iter().cloned() {
-            match self.teacher.known(&example).map(|_| self.teacher.confirm(&example)) {
+            match (self.teacher.known(&example) == Some(Answer::No)).then(|| self.teacher.confirm(&example)) {
                 Some(Err(Error::RejectedExample { message, .. })) if self.leave_out_rejected => {
                     self.left_out.push(LeftOut { index: self.taken, example, message });
                 }

@@ -116,3 +116,48 @@ fn an_oracle_that_fails_for_good_leaves_the_grammar_so_far() {
     project.run(&format!("learn {WORKER} examples")).exits(3).says("the connection is lost").says("grammar so far");
     project.run("parse -q grammar.json examples").exits(0);
 }
+
+#[test]
+fn the_time_limit_ends_a_run_whose_examples_never_come() {
+    let project = Project::new();
+    let mut learn = project.command(&format!("learn {WORKER} - --max-time 0.1"));
+    let mut child = learn.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let _open = child.stdin.take();
+    Outcome::from(child.wait_with_output().unwrap()).exits(3).says("the time limit of 100ms").says("no grammar");
+}
+
+#[test]
+fn a_signal_ends_a_run_whose_grammar_no_one_reads() {
+    let project = Project::new();
+    // Spelled out, it is more than a pipe holds.
+    project.write("long", String::from_iter((0..40_000).map(|number| format!("{number},"))));
+    hang_from(&project, 1);
+    let mut learn = project.command(&format!("learn {WORKER} long --timeout 600 --learner lazy"));
+    let mut child = start_until_it_hangs(&project, &mut learn);
+    let _unread = child.stdout.take();
+    assert!(signal(&child.id().to_string(), "INT"));
+    let ended = Outcome::from(child.wait_with_output().unwrap()).exits(130);
+    ended.says("no time left to").says("print the grammar").says("wrote the grammar so far");
+    project.run("parse -q grammar.json long").exits(0);
+    assert_all_end(&project.path("ids"));
+}
+
+#[test]
+fn a_signal_during_the_reports_precision_keeps_the_finished_grammar() {
+    let project = Project::new();
+    project.parser_that("while os.path.exists('grammar.json'): open('hanging', 'w'); import time; time.sleep(0.05)");
+    let mut learn = project.command(&format!("learn {WORKER} examples --timeout 600 --report report.html"));
+    let child = start_until_it_hangs(&project, &mut learn);
+    assert!(signal(&child.id().to_string(), "INT"));
+    let ended = Outcome::from(child.wait_with_output().unwrap()).exits(130);
+    ended.says("the report shows no precision").says("wrote the grammar to");
+    project.has_learned_lists();
+}
+
+#[test]
+fn the_memory_limit_ends_a_run_with_the_grammar_so_far() {
+    let project = Project::new();
+    let learned = project.run(&format!("learn {WORKER} examples --max-memory 1")).exits(0);
+    learned.says("stopped early: the memory limit of 1 MB was reached").says("raise --max-memory");
+    project.run("parse -q grammar.json examples").exits(0);
+}

@@ -221,6 +221,23 @@ fn progress_shows_what_the_learner_reports_of_the_examples_that_it_got() {
     drop(runner);
     lines.dedup();
     let audit = |precision| format!("audit: 1 of 2 examples covered, {precision}3 queries");
-    assert_eq!(lines[0], "examples: 0 queries");
-    assert_eq!(lines[1..], ["precision 0.99, ", "", "precision 1.00, "].map(audit));
+    // The first batch is one round, since the oracle may be slow.
+    assert_eq!(lines[..2], ["examples: 0 queries", "examples: 1 queries"]);
+    assert_eq!(lines[2..], ["precision 0.99, ", "", "precision 1.00, "].map(audit));
+}
+
+#[test]
+fn the_time_limit_ends_a_batch_that_never_does() {
+    let limits = Limits { time: Duration::ZERO, examples: usize::MAX, ..Limits::default() };
+    let slow = std::iter::repeat(vec!['a']).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
+    let report = within(limits).run(&mut Rote { batches: true, ..Rote::default() }, &mut has_no_x, slow).unwrap();
+    assert_eq!(report.stop, StopReason::Limit(Limit::Time(limits.time)));
+    assert!(report.grammar.accepts(&['a']));
+}
+
+#[test]
+fn the_memory_limit_is_a_result_with_the_grammar_so_far() {
+    let limits = Limits { memory: Some(1), ..Limits::default() };
+    let report = run(within(limits), &mut Rote { batches: true, ..Rote::default() }, ["a", "b"]).unwrap();
+    assert_eq!((report.stop, report.grammar.rule_count()), (StopReason::Limit(Limit::Memory(1)), 2));
 }

@@ -97,3 +97,14 @@ fn time_and_size_have_limits() {
     assert_eq!(message, "the table would grow to 11, past the size limit of 10");
     assert!(oracle.asked().is_empty());
 }
+
+#[test]
+fn a_slow_oracle_gets_one_round_between_two_looks_at_the_limits() {
+    let slow = |_: &[char]| {
+        std::thread::sleep(Duration::from_millis(30));
+        true
+    };
+    let mut oracle = Spy { width: 2, ..Spy::new(slow) };
+    Teacher::new(&mut oracle, Limits::default()).ask_all(&words(["a", "b", "c", "d", "e", "f"])).unwrap();
+    assert_eq!(Vec::from_iter(oracle.batches.iter().map(Vec::len)), [2, 2, 2]);
+}

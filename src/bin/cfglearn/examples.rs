@@ -1,6 +1,6 @@
 //! Reads examples and test inputs from files, folders and line lists.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::{mending, output};
 
 const STANDARD_INPUT: &str = "-";
 /// The most characters of all inputs together.
-const MOST_CHARACTERS: usize = 1 << 27;
+pub const MOST_CHARACTERS: usize = 1 << 27;
 
 /// How inputs are stored.
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -43,6 +43,8 @@ pub struct Examples {
     pub names: Vec<String>,
     /// The most common extension of the files, or none.
     pub extension: String,
+    /// The names of those that were found in a folder, and have another extension.
+    pub strays: HashSet<String>,
     characters: usize,
 }
 
@@ -63,9 +65,7 @@ impl Examples {
             if layout.lines {
                 examples.read_lines(path, layout.encoding(), most)?;
             } else {
-                let mut bytes = Vec::new();
-                open(path)?.take(most_bytes()).read_to_end(&mut bytes).map_err(|error| Failure::file(path, error))?;
-                examples.push(path.display().to_string(), &bytes, layout.encoding(), most)?;
+                examples.push(path.display().to_string(), &contents(path)?, layout.encoding(), most)?;
             }
         }
         match files.first() {
@@ -104,20 +104,9 @@ impl Examples {
     }
 
     fn push(&mut self, name: String, bytes: &[u8], encoding: Encoding, most: usize) -> Result<()> {
-        if bytes.len() as u64 == most_bytes() {
-            return Err(too_long(&name));
-        }
-        let word = encoding.decode(bytes).map_err(|error| {
-            let hint = match mending::looks_like_utf_16(bytes.iter().copied()) {
-                true => format!("{}, or pass --bytes if the parser reads UTF-16", mending::UTF_16_HINT),
-                false => "save it as UTF-8, or pass --bytes for a binary or non-UTF-8 format".to_owned(),
-            };
-            not_utf_8(&name, error).hint(hint)
-        })?;
+        let word = decode(&name, bytes, encoding)?;
         self.characters += word.len();
-        if word.len() > Limits::default().example_length {
-            return Err(too_long(&name));
-        } else if self.words.len() == most || self.characters > MOST_CHARACTERS {
+        if self.words.len() == most || self.characters > MOST_CHARACTERS {
             let limits = format!("the limit is {most} inputs, of {MOST_CHARACTERS} characters in all");
             return Err(Failure::file(&name, format!("too much input: {limits}")).hint("pass a part of them"));
         }
@@ -125,6 +114,31 @@ impl Examples {
         self.names.push(name);
         Ok(())
     }
+}
+
+/// The length of a file as one input, if it can be one.
+pub fn length(path: &Path, encoding: Encoding) -> Result<usize> {
+    decode(&path.display().to_string(), &contents(path)?, encoding).map(|word| word.len())
+}
+
+fn contents(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.take(most_bytes()).read_to_end(&mut bytes).map_err(|error| Failure::file(path, error))?;
+    Ok(bytes)
+}
+
+fn decode(name: &str, bytes: &[u8], encoding: Encoding) -> Result<Vec<char>> {
+    if bytes.len() as u64 == most_bytes() {
+        return Err(too_long(name));
+    }
+    let word = encoding.decode(bytes).map_err(|error| {
+        let hint = match mending::looks_like_utf_16(bytes.iter().copied()) {
+            true => format!("{}, or pass --bytes if the parser reads UTF-16", mending::UTF_16_HINT),
+            false => "save it as UTF-8, or pass --bytes for a binary or non-UTF-8 format".to_owned(),
+        };
+        not_utf_8(name, error).hint(hint)
+    })?;
+    if word.len() > Limits::default().example_length { Err(too_long(name)) } else { Ok(word) }
 }
 
 /// More than the longest input takes: four bytes a character, and for a line a byte order mark and an ending.

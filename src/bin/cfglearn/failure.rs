@@ -25,7 +25,7 @@ impl Status {
 }
 
 /// An error, and what the user might do about it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     status: Status,
     message: String,
@@ -54,9 +54,17 @@ impl Failure {
         self
     }
 
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    pub fn tell_hints(&self) {
+        self.hints.iter().for_each(terminal::hint);
+    }
+
     pub fn tell(self) -> Status {
         terminal::say(format!("error: {}", self.message));
-        self.hints.iter().for_each(terminal::hint);
+        self.tell_hints();
         self.status
     }
 }

@@ -1,5 +1,6 @@
 //! Ctrl-C, SIGTERM and SIGHUP.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use crate::failure::{Failure, Result, Status};
@@ -7,11 +8,17 @@ use crate::failure::{Failure, Result, Status};
 /// Some tools signal a process and then its group, which is no second request.
 const ECHO: Duration = Duration::from_secs(1);
 
+static FIRST: OnceLock<Instant> = OnceLock::new();
+
+/// The time since the first signal, if one has come.
+pub fn since_interrupt() -> Option<Duration> {
+    FIRST.get().map(Instant::elapsed)
+}
+
 /// Calls `stop` on the first signal. A later one ends the process at once.
 pub fn on_interrupt(stop: impl Fn() + Send + 'static) -> Result<()> {
-    let mut first = None;
     let handler = move || {
-        if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+        if FIRST.get_or_init(Instant::now).elapsed() > ECHO {
             std::process::exit(Status::Interrupted as i32);
         }
         stop();

@@ -32,7 +32,7 @@ impl Learn {
         Ok(Outputs { grammar, page })
     }
 
-    /// The examples' files, without what an earlier run left among them.
+    /// The examples' files, without those that are excluded, and what an earlier run left among them.
     pub(super) fn example_files(&self, outputs: &Outputs<'_>) -> Result<Vec<PathBuf>> {
         let kept = [self.oracle.journal.as_ref(), Some(&self.oracle.crashes)];
         let kept = Vec::from_iter(kept.into_iter().filter_map(|path| path?.canonicalize().ok()));
@@ -46,7 +46,12 @@ impl Learn {
         // A wildcard names the crash folder too, once there is one.
         let is_wanted =
             |path: &&PathBuf| self.examples.len() == 1 || !(path.ends_with(DEFAULT_CRASHES) && is_ours(path));
-        listing::files(&Vec::from_iter(self.examples.iter().filter(is_wanted).cloned()), is_ours)
+        let is_excluded = |path: &Path| self.exclude.iter().any(|name| path.ends_with(name));
+        let paths = Vec::from_iter(self.examples.iter().filter(is_wanted).filter(|path| !is_excluded(path)).cloned());
+        if paths.is_empty() {
+            return Err(Failure::input("every example is excluded"));
+        }
+        listing::files(&paths, |path| is_excluded(path) || is_ours(path))
     }
 }
 

@@ -1,12 +1,15 @@
 //! `cfglearn learn`.
 
+mod deadline;
 mod files;
 mod learners;
+mod selection;
 mod summary;
 
+use std::mem::ManuallyDrop;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::thread;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use cfglearn::evaluate::{self, Rejection};
@@ -14,12 +17,13 @@ use cfglearn::grammar::GrammarFile;
 use cfglearn::report::Page;
 use cfglearn::{Error, Grammar, Learner, Limit, Limits, Report, Runner, StopReason};
 
+use self::deadline::Deadline;
 use self::learners::{Choice, Chosen};
 use crate::examples::{Examples, Layout};
 use crate::failure::{Failure, Result, Status};
 use crate::oracle::{Oracle, OracleFlags, Terms};
 use crate::output::Output;
-use crate::{seconds, terminal};
+use crate::{seconds, signals, terminal};
 
 /// How many sentences are drawn for each kind of precision in the report.
 const REPORT_SAMPLES: u64 = 1_000;
@@ -32,6 +36,12 @@ pub struct Learn {
     examples: Vec<PathBuf>,
     #[command(flatten)]
     layout: Layout,
+    /// Skip the files and folders of this name; repeatable
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    exclude: Vec<String>,
+    /// Take only so many files from folders, picked by the seed [default: all, or 1000 if all are too many]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000), conflicts_with = "lines")]
+    sample: Option<u16>,
     /// Where to write the grammar file [default: grammar.json]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -47,6 +57,9 @@ pub struct Learn {
     /// Stop after this time [default: a day]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     max_time: Option<Duration>,
+    /// Stop when this process holds so many megabytes [default: half of the free memory]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
+    max_memory: Option<u32>,
     /// The same seed gives the same grammar
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -59,28 +72,28 @@ pub struct Learn {
 
 impl Learn {
     pub fn run(self) -> Result {
+        let deadline = Deadline::after(self.max_time());
+        let too_early =
+            |limit| Err(Failure::from(Error::from(limit)).hint("learning had not begun, so there is no grammar"));
         let outputs = self.outputs()?;
-        let examples = Examples::read(&self.example_files(&outputs)?, self.layout, Limits::default().examples)?;
-        let build = || self.learner.build(&examples.words, self.seed);
-        let mut chosen = build()?;
-        let mut oracle = self.oracle.open(Terms {
+        let examples = deadline.within(|| self.read_examples(&self.example_files(&outputs)?), too_early)?;
+        let chosen = self.learner.build(&examples.words, self.seed)?;
+        let terms = Terms {
             extension: &examples.extension,
             encoding: self.layout.encoding(),
             max_queries: self.max_queries,
             journal_beside: (!self.no_journal).then(|| outputs.grammar.file().unwrap_or(Path::new("cfglearn"))),
             saves_on_interrupt: true,
-        })?;
-        // The runner looks at the clock between queries. This also ends one that hangs.
-        let (stopper, time) = (oracle.program.stopper(), self.max_time());
-        thread::spawn(move || {
-            thread::sleep(time);
-            stopper.stop(Limit::Time(time));
-        });
+        };
+        let mut oracle = deadline.within(|| self.oracle.open(terms), too_early)?;
+        deadline.stop_in_time(oracle.program.stopper());
+        // Freeing what a learner holds piece by piece can take seconds.
+        let mut chosen = ManuallyDrop::new(chosen);
 
         let learned = oracle.checked(&examples.words, |oracle| {
             let learned = self.learn(chosen.learner(), oracle, &examples);
             if oracle.is_outdated() {
-                chosen = build()?;
+                *chosen = self.learner.build(&examples.words, self.seed)?;
             }
             learned
         });
@@ -93,40 +106,57 @@ impl Learn {
             }
             Err(error) => {
                 oracle.tell_findings();
-                let grammar = self.learner.readable(chosen.learner().hypothesis());
-                self.save(&grammar, &outputs.grammar, false).into_iter().for_each(terminal::say);
-                return Err(oracle.diagnose(error));
+                let (hypothesis, failure) = (chosen.learner().hypothesis(), oracle.diagnose(error));
+                let save = |grammar| self.save(grammar, &outputs.grammar, false).into_iter().for_each(terminal::say);
+                let as_it_is = |_| {
+                    save(hypothesis);
+                    Err(failure.clone())
+                };
+                save(&deadline.within(|| self.learner.readable(hypothesis), as_it_is));
+                return Err(failure);
             }
         };
-        report.grammar = self.learner.readable(&report.grammar);
         let has_ended = !matches!(report.stop, StopReason::Limit(_));
         let is_sound = has_ended && oracle.rechecked.changed().is_empty();
-        // Hours may be in the grammar, so it is printed even if it cannot be saved, and the other way round.
+        if let Choice::OnCharacters(_) = self.learner {
+            let as_it_is = |limit| {
+                let saved = self.save(&report.grammar, &outputs.grammar, false);
+                cut_short(&report, limit, "simplify and print the grammar", &saved)
+            };
+            report.grammar = deadline.within(|| self.learner.readable(&report.grammar), as_it_is);
+        }
+        // Hours may be in the grammar, so it is saved first, and printed even if it cannot be saved.
         let saved = self.save(&report.grammar, &outputs.grammar, is_sound);
-        let printed = if report.grammar.is_empty() { Ok(()) } else { terminal::print(&report.grammar) };
         if let Some(journal) = oracle.journal.as_mut().filter(|_| has_ended && saved.is_ok()) {
             journal.finish();
         }
 
-        summary::examples(&report, &mut oracle, &examples);
-        let sent = oracle.program.queries();
-        let rejections = oracle.shrunk(&report.grammar, &report.caveats.derived_rejections);
-        summary::derived_rejections(&report, &rejections);
-        report.caveats.derived_rejections = words(rejections);
-        let paged = outputs
-            .page
-            .as_ref()
-            .map(|page| write("the report", &self.page(&report, &chosen, &mut oracle, &examples), page, is_sound));
+        let (sent, task) = (oracle.program.queries(), Mutex::new("print the grammar"));
+        let begin = |next| *task.lock().unwrap_or_else(PoisonError::into_inner) = next;
+        let assess = || {
+            let printed = if report.grammar.is_empty() { Ok(()) } else { terminal::print(&report.grammar) };
+            begin(if outputs.page.is_some() { "write the report" } else { "list the grammar's faults" });
+            summary::examples(&report, &mut oracle, &examples);
+            let mended = oracle.program.queries() - sent;
+            let rejections = oracle.shrunk(&report.grammar, &report.caveats.derived_rejections);
+            summary::derived_rejections(&report, &rejections);
+            let page = outputs.page.as_ref().map(|_| {
+                let mut report = report.clone();
+                report.caveats.derived_rejections = words(rejections);
+                self.page(&report, &chosen, &mut oracle, &examples)
+            });
+            (printed, page, oracle.program.queries() - sent - mended)
+        };
+        let without = |limit| cut_short(&report, limit, &task.lock().unwrap_or_else(PoisonError::into_inner), &saved);
+        let (printed, page, measured) = deadline.within(assess, without);
+        let paged = page.zip(outputs.page.as_ref()).map(|(page, file)| write("the report", &page, file, is_sound));
         oracle.tell_findings();
-        summary::counts(&report, &oracle, oracle.program.queries() - sent);
+        summary::outcome(&report);
+        summary::inputs(&oracle, measured);
 
-        let interrupted = oracle.program.stopper().reason() == Some(Limit::Interrupted);
-        if interrupted && report.grammar.is_empty() {
-            return Err(Failure::new(Status::Interrupted, "there is no grammar yet, so none was written"));
-        }
-        terminal::say(saved?);
+        let status = conclude(&report, &saved)?;
         paged.transpose()?.into_iter().for_each(terminal::say);
-        printed.map(|()| if interrupted { Status::Interrupted } else { Status::Done })
+        printed.map(|()| status)
     }
 
     fn max_time(&self) -> Duration {
@@ -142,8 +172,9 @@ impl Learn {
         let stopper = oracle.program.stopper();
         let spinner = terminal::spinner("trying the examples");
         let mut next_redraw = Duration::ZERO;
+        let memory = self.max_memory.map(|megabytes| u64::from(megabytes) * 1_000_000);
         let mut report = Runner::new()
-            .limits(Limits { queries: self.queries_left(oracle), time: self.max_time(), ..Limits::default() })
+            .limits(Limits { queries: self.queries_left(oracle), time: self.max_time(), memory, ..Limits::default() })
             .leave_out_rejected()
             .observer(|progress| {
                 if progress.elapsed >= next_redraw {
@@ -181,9 +212,10 @@ impl Learn {
     fn page(&self, report: &Report<char>, chosen: &Chosen, oracle: &mut Oracle, examples: &Examples) -> String {
         let samples = REPORT_SAMPLES.min(self.queries_left(oracle) / 2) as usize;
         let spinner = terminal::spinner("measuring precision");
-        let mut score = match samples {
-            0 => Err(Limit::Queries(self.max_queries).into()),
-            _ => evaluate::score_with_samples(&report.grammar, &mut oracle.asked, &[], self.seed, samples),
+        let mut score = match oracle.program.stopper().reason() {
+            Some(limit) => Err(limit.into()),
+            None if samples == 0 => Err(Limit::Queries(self.max_queries).into()),
+            None => evaluate::score_with_samples(&report.grammar, &mut oracle.asked, &[], self.seed, samples),
         };
         drop(spinner);
         if let Ok(score) = &mut score {
@@ -206,6 +238,23 @@ impl Learn {
         let changed = oracle.rechecked.changed();
         changed.iter().fold(page, |page, word| page.changed_answer(&String::from_iter(word))).to_string()
     }
+}
+
+/// The last words of a command that a limit has caught in work after the learning.
+fn cut_short(report: &Report<char>, limit: Limit, task: &str, saved: &Result<String>) -> Result {
+    terminal::warn(format!("there was no time left to {task}: {limit}"));
+    summary::outcome(report);
+    conclude(report, saved)
+}
+
+/// Says where the grammar is.
+fn conclude(report: &Report<char>, saved: &Result<String>) -> Result {
+    let is_interrupted = signals::since_interrupt().is_some();
+    if is_interrupted && report.grammar.is_empty() {
+        return Err(Failure::new(Status::Interrupted, "there is no grammar yet, so none was written"));
+    }
+    terminal::say(saved.clone()?);
+    Ok(if is_interrupted { Status::Interrupted } else { Status::Done })
 }
 
 /// Writes a result, and says where. Only a run that finished, with an oracle that held steady, replaces an earlier one.

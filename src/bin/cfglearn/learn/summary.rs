@@ -9,10 +9,17 @@ use crate::terminal::{self, counted, quoted};
 
 /// Tells of the examples that were not learned from as others are.
 pub fn examples(report: &Report<char>, oracle: &mut Oracle, examples: &Examples) {
-    for left_out in &report.left_out {
+    let (strays, meant): (Vec<_>, Vec<_>) =
+        report.left_out.iter().partition(|left_out| examples.strays.contains(&examples.names[left_out.index]));
+    // A folder may hold thousands of files of other kinds.
+    let (named, others) = strays.split_at(strays.len().min(terminal::LISTED));
+    for left_out in meant.iter().chain(named) {
         tell_rejection(&examples.names[left_out.index], left_out.message.as_deref());
     }
-    oracle.tell_mendings(report.left_out.iter().map(|left_out| left_out.index), examples);
+    if !others.is_empty() {
+        terminal::warn(format!("the oracle also rejects {} of other kinds", counted(others.len(), "more file")));
+    }
+    oracle.tell_mendings(meant.iter().chain(named).map(|left_out| left_out.index), examples);
     let unanswered = examples.words.iter().zip(&examples.names);
     let unanswered = unanswered.filter(|(word, _)| oracle.asked.known(word) == Some(Answer::Unknown));
     let unanswered = Vec::from_iter(unanswered.map(|(_, name)| name.clone()));
@@ -42,13 +49,14 @@ pub fn derived_rejections(report: &Report<char>, rejections: &[Rejection<char>])
     tell_rejections(format!("the grammar derives {count} that the oracle rejected, {reason}. In short"), rejections);
 }
 
-/// `measured` is the number of inputs that the oracle got for the page's precision, and to shrink what it rejects.
-pub fn counts(report: &Report<char>, oracle: &Oracle, measured: u64) {
+/// Tells why the run ended, and what it took.
+pub fn outcome(report: &Report<char>) {
     if let StopReason::Limit(limit) = &report.stop {
         terminal::say(format!("stopped early: {limit}"));
         match limit {
             Limit::Queries(_) => terminal::hint("to get further, raise --max-queries"),
             Limit::Time(_) => terminal::hint("to get further, raise --max-time"),
+            Limit::Memory(_) => terminal::hint("to get further, raise --max-memory, or pass fewer examples"),
             Limit::Size { .. } => {
                 terminal::hint("no flag raises this limit; try shorter examples, or another --learner")
             }
@@ -62,6 +70,10 @@ pub fn counts(report: &Report<char>, oracle: &Oracle, measured: u64) {
         report.oracle_time,
         report.queries.total,
     ));
+}
+
+/// `measured` is the number of inputs that the oracle got for the page's precision, and to shrink what it rejects.
+pub fn inputs(oracle: &Oracle, measured: u64) {
     let mut total = format!("checks included, the oracle got {} inputs", oracle.program.queries() - measured);
     if measured > 0 {
         total += &format!(", and {measured} more to assess the grammar");
