@@ -33,6 +33,7 @@ mod matcher;
 mod pattern;
 mod printer;
 mod reader;
+pub(crate) mod regular;
 mod scanner;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,7 @@ pub(crate) use matcher::Matcher;
 pub use pattern::Pattern;
 pub use printer::Printer;
 pub(crate) use printer::Spelling;
+pub(crate) use reader::Stack;
 pub use scanner::{LexError, Lexeme, Scanner};
 
 use std::ops::Deref;

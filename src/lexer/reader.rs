@@ -164,12 +164,17 @@ impl Reader {
     }
 
     #[inline]
-    fn context(&mut self, place: Place) -> usize {
+    pub(super) fn context(&mut self, place: Place) -> usize {
         let slot = 3 * place.mode.0 + place.gap as usize;
         match self.reading(place.before).contexts[slot] {
             Some(index) => index as usize,
             None => self.find_context(place, slot),
         }
+    }
+
+    /// The kinds that can come in a context, in order.
+    pub(super) fn active(&self, context: usize) -> &[Token] {
+        &self.contexts[context].kinds
     }
 
     #[cold]
@@ -201,24 +206,28 @@ impl Reader {
         }
     }
 
-    /// Decides between the kinds that match one text.
     #[cold]
     fn resolve(&mut self, index: usize, label: usize) -> Option<ReadingId> {
         let context = &self.contexts[index];
         let patterns = context.matcher.patterns(label as Label).iter().filter(|&&pattern| !context.is_fence[pattern]);
-        let tokens = patterns.map(|&pattern| context.kinds[pattern]);
-        let mut kinds: Vec<_> = tokens.filter_map(|token| Some((token, self.lexer.kind(token)?))).collect();
+        let reading = self.decide(index, patterns.map(|&pattern| context.kinds[pattern]).collect());
+        let readings = &mut self.contexts[index].readings;
+        readings.resize(readings.len().max(label + 1), None);
+        readings[label] = Some(reading);
+        reading
+    }
+
+    /// Decides between the kinds that match one text.
+    pub(super) fn decide(&mut self, context: usize, tokens: Vec<Token>) -> Option<ReadingId> {
+        let context = &self.contexts[context];
+        let mut kinds: Vec<_> = tokens.into_iter().filter_map(|token| Some((token, self.lexer.kind(token)?))).collect();
         if let Some(&trivia) = kinds.iter().find(|(_, kind)| kind.is_trivia()) {
             kinds = vec![trivia];
         } else if context.reserves && kinds.iter().any(|(_, kind)| kind.role == Role::Token && kind.text().is_some()) {
             kinds.retain(|(_, kind)| kind.text().is_some());
         }
         let kinds: Vec<_> = kinds.into_iter().map(|(token, _)| token).collect();
-        let reading = (!kinds.is_empty()).then(|| self.intern(kinds));
-        let readings = &mut self.contexts[index].readings;
-        readings.resize(readings.len().max(label + 1), None);
-        readings[label] = Some(reading);
-        reading
+        (!kinds.is_empty()).then(|| self.intern(kinds))
     }
 
     pub(super) fn intern(&mut self, kinds: Vec<Token>) -> ReadingId {
@@ -240,10 +249,10 @@ impl Reader {
 }
 
 /// The nests that are open, the innermost last.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Stack(Vec<Frame>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Stack(Vec<Frame>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Frame {
     nest: usize,
     opener: Box<str>,
@@ -252,6 +261,30 @@ struct Frame {
 }
 
 impl Stack {
+    pub(crate) fn depth(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(crate) fn mode(&self, lexer: &Lexer) -> ModeId {
+        self.0.last().map_or(ModeId::default(), |frame| lexer.nests[frame.nest].mode)
+    }
+
+    /// Up to so many of the innermost nests.
+    pub(crate) fn top(&self, count: usize) -> Self {
+        Self(self.0[self.0.len().saturating_sub(count)..].to_vec())
+    }
+
+    /// The stack with other nests in place of so many of the innermost.
+    pub(crate) fn with_top(&self, count: usize, top: &Self) -> Self {
+        Self([&self.0[..self.0.len() - count], &top.0].concat())
+    }
+
+    /// The characters that no lexeme may hold here.
+    pub(super) fn forbidden(&self) -> &str {
+        self.0.last().map_or("", |frame| &frame.forbidden)
+    }
+
     /// The text of the token that opened the innermost nest.
     pub(super) fn opener(&self) -> Option<&str> {
         self.0.last().map(|frame| &*frame.opener)
@@ -282,7 +315,6 @@ impl Stack {
             forbidden.extend(further.filter(|&banned| innermost.is_none_or(|frame| !frame.forbidden.contains(banned))));
             self.0.push(Frame { nest, opener: text.into(), forbidden });
         }
-        let mode = self.0.last().map_or(ModeId::default(), |frame| nests[frame.nest].mode);
-        Place { mode, before: id, gap: Gap::None }
+        Place { mode: self.mode(&reader.lexer), before: id, gap: Gap::None }
     }
 }

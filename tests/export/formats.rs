@@ -62,7 +62,7 @@ fn bnf_is_read_back_with_the_same_language() {
 
 #[test]
 fn other_tools_get_printable_ascii() {
-    for &format in Format::ALL.iter().filter(|&&format| format != Format::Bnf) {
+    for &format in Format::ALL.iter().filter(|format| !matches!(format, Format::Bnf | Format::Json1)) {
         for grammar in [grammars::awkward(), grammars::badly_named()] {
             let text = grammar.export(format).unwrap();
             assert!(text.chars().all(|character| matches!(character, '\n' | ' '..='~')), "{format}: {text}");

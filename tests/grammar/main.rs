@@ -4,6 +4,7 @@ mod expressions;
 mod file;
 mod lexed;
 mod lexed_notation;
+mod lowering;
 mod model;
 mod notation;
 mod parsing;

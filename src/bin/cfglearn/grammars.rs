@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use cfglearn::Grammar;
 use cfglearn::grammar::GrammarFile;
-use cfglearn::grammar::export::Format;
+use cfglearn::grammar::export::{Format, Options};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::examples::{self, Examples, Layout};
@@ -57,6 +57,9 @@ pub struct Export {
     /// The tool to write for
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = formats())]
     format: Format,
+    /// Keep as much of the language as rules over characters can have, however slow that makes the tool
+    #[arg(long)]
+    exact: bool,
     /// A grammar file or a BNF file
     grammar: PathBuf,
 }
@@ -68,8 +71,13 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 impl Export {
     pub fn run(self) -> Result {
         let GrammarFile { grammar, bytes } = load(&self.grammar)?;
-        terminal::print(grammar.export(self.format).map_err(|error| Failure::file(&self.grammar, error))?)?;
-        if bytes {
+        let mut options = Options::default();
+        (options.bytes, options.exact) = (bytes, self.exact);
+        let export = grammar.export_with(self.format, options).map_err(|error| Failure::file(&self.grammar, error))?;
+        terminal::print(export.text)?;
+        let omissions = export.omissions.iter().map(|omission| format!("    {omission}"));
+        terminal::warn_of_first(usize::MAX, "this export is a subset of the language. It lacks", omissions);
+        if bytes && self.format != Format::Json1 {
             terminal::warn("each character of this grammar stands for a byte: encode its sentences as Latin-1");
         }
         Ok(Status::Done)

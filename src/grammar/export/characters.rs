@@ -1,12 +1,13 @@
 //! Moves characters into rules of their own, for consumers that cannot take them where they stand.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 
 use super::rules::Body;
 use crate::grammar::{Class, Grammar, Item, NonterminalId};
+use crate::lexer::regular::Cells;
 use crate::symbol::Interner;
 
 const FIRST_NON_ASCII: char = '\u{80}';
@@ -85,7 +86,9 @@ impl Grammar<char> {
         }
         let cells = Cells::of(sets.values());
         let class_of = |item: &Item<char>| if let Item::Class(class) = item { Some(class.clone()) } else { None };
-        self.replace_by_unions(class_of, |class| cells.within(class))
+        self.replace_by_unions(class_of, |class| {
+            cells.within(class).into_iter().map(|cell| cells.class(cell).clone()).collect()
+        })
     }
 
     /// Replaces the items that `class_of` picks by nonterminals with a rule for each of the class's `parts`.
@@ -143,43 +146,5 @@ impl Unions<'_> {
         grammar.nonterminals[id.index()].bodies = bodies;
         self.made.insert(class, id);
         id
-    }
-}
-
-/// The coarsest partition of the characters in which each of some sets is a union of cells.
-struct Cells {
-    /// From its key up to the next, a stretch of characters lies in this cell.
-    stretches: BTreeMap<char, usize>,
-    cells: Vec<Class<char>>,
-}
-
-impl Cells {
-    fn of(sets: &[Class<char>]) -> Self {
-        let edges = sets
-            .iter()
-            .flat_map(Class::ranges)
-            .flat_map(|&(first, last)| (last..=char::MAX).nth(1).into_iter().chain([first]));
-        let mut owners: BTreeMap<char, Vec<usize>> = edges.map(|edge| (edge, Vec::new())).collect();
-        for (index, set) in sets.iter().enumerate() {
-            for &(first, last) in set.ranges() {
-                owners.range_mut(first..=last).for_each(|(_, owners)| owners.push(index));
-            }
-        }
-        let mut signatures = Interner::default();
-        let stretches: BTreeMap<_, _> =
-            owners.iter().map(|(&first, owners)| (first, signatures.intern(owners) as usize)).collect();
-        let mut ranges = vec![Vec::new(); signatures.values().len()];
-        let lasts = stretches.keys().skip(1).filter_map(|&next| ('\0'..next).next_back()).chain([char::MAX]);
-        for ((&first, &cell), last) in stretches.iter().zip(lasts) {
-            ranges[cell].push(first..=last);
-        }
-        Self { stretches, cells: ranges.into_iter().map(Class::new).collect() }
-    }
-
-    /// The cells that make up one of the sets, or one cell.
-    fn within(&self, class: &Class<char>) -> Vec<Class<char>> {
-        let stretches = class.ranges().iter().flat_map(|&(first, last)| self.stretches.range(first..=last));
-        let cells: BTreeSet<usize> = stretches.map(|(_, &cell)| cell).collect();
-        cells.into_iter().map(|cell| self.cells[cell].clone()).collect()
     }
 }

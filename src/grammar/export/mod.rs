@@ -22,7 +22,8 @@ mod tests;
 use std::fmt;
 use std::str::FromStr;
 
-use super::Grammar;
+use super::lower::Style;
+use super::{Grammar, Lowered, Omission};
 
 /// No export adds more rules than this.
 const MOST_RULES: usize = 2_000_000;
@@ -45,12 +46,24 @@ pub enum Format {
     FuzzingBook,
     /// A `.fan` file for Fandango.
     Fandango,
+    /// Format 1 of the grammar file: the [lowered](Grammar::lowered) rules.
+    #[cfg(feature = "json")]
+    Json1,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &'static [Self] =
-        &[Self::Bnf, Self::Lark, Self::Antlr, Self::Gbnf, Self::Nautilus, Self::FuzzingBook, Self::Fandango];
+    pub const ALL: &'static [Self] = &[
+        Self::Bnf,
+        Self::Lark,
+        Self::Antlr,
+        Self::Gbnf,
+        Self::Nautilus,
+        Self::FuzzingBook,
+        Self::Fandango,
+        #[cfg(feature = "json")]
+        Self::Json1,
+    ];
 
     /// The name that [`FromStr`] reads and [`Display`](fmt::Display) writes.
     pub const fn name(self) -> &'static str {
@@ -62,6 +75,8 @@ impl Format {
             Self::Nautilus => "nautilus",
             Self::FuzzingBook => "fuzzingbook",
             Self::Fandango => "fandango",
+            #[cfg(feature = "json")]
+            Self::Json1 => "json1",
         }
     }
 }
@@ -100,6 +115,29 @@ pub enum ExportError {
         /// The most rules allowed.
         limit: usize,
     },
+    /// A grammar of bytes has a literal with this character.
+    #[error("the grammar describes bytes, but has the character {0:?}, which is past U+00FF")]
+    NotAByte(char),
+}
+
+/// Settings for [`Grammar::export_with`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Each character, from U+0000 to U+00FF, stands for a byte.
+    pub bytes: bool,
+    /// Keep as much of the language as rules over characters can have, however slow that makes the consumer.
+    pub exact: bool,
+}
+
+/// An exported grammar, and what it lacks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Export {
+    /// The text of the file.
+    pub text: String,
+    /// The kinds of words that it may lack.
+    pub omissions: Vec<Omission>,
 }
 
 fn format_names() -> String {
@@ -107,7 +145,7 @@ fn format_names() -> String {
 }
 
 impl Grammar<char> {
-    /// The text of a file in this format, with exactly the same language.
+    /// The text of a file in this format. [`export_with`](Self::export_with) also says whether it lacks some words.
     ///
     /// Useless rules are dropped. For other tools, cycles go too, names are adapted, and the text is ASCII. ANTLR and
     /// GBNF get no left recursion. Nautilus and The Fuzzing Book get a rule for each character of a class.
@@ -119,11 +157,31 @@ impl Grammar<char> {
     /// The text is linear in the grammar and its spelled-out classes, except that removing left recursion is
     /// quadratic in the largest group of mutually left-recursive nonterminals.
     pub fn export(&self, format: Format) -> Result<String, ExportError> {
+        self.export_with(format, Options::default()).map(|export| export.text)
+    }
+
+    /// Exports with settings, and says what the result lacks.
+    ///
+    /// # Errors
+    /// As for [`export`](Self::export), and if a grammar of bytes has a literal past U+00FF.
+    pub fn export_with(&self, format: Format, options: Options) -> Result<Export, ExportError> {
         if self.is_empty() {
             return Err(ExportError::EmptyLanguage);
         }
-        let grammar = if format == Format::Bnf { self.trimmed() } else { self.lowered().grammar.trimmed() };
-        Ok(match format {
+        let style = match format {
+            Format::Bnf => return Ok(Export { text: format!("{}\n", self.trimmed()), omissions: Vec::new() }),
+            Format::Gbnf if !options.exact => Style::BOUNDED,
+            Format::Nautilus | Format::FuzzingBook | Format::Fandango if !options.exact => Style::SPARSE,
+            _ => Style::FULL,
+        };
+        let Lowered { grammar, omissions } = self.lowered_as(style);
+        if omissions.contains(&Omission::Everything) {
+            return Err(ExportError::TooLarge { limit: MOST_RULES });
+        } else if grammar.is_empty() {
+            return Err(ExportError::EmptyLanguage);
+        }
+        let grammar = grammar.trimmed();
+        let text = match format {
             Format::Bnf => format!("{grammar}\n"),
             Format::Lark => notation::lark(grammar.without_cycles()),
             Format::Antlr => antlr::write(grammar.for_top_down()?),
@@ -131,7 +189,13 @@ impl Grammar<char> {
             Format::Nautilus => json::nautilus(grammar.without_cycles())?,
             Format::FuzzingBook => json::fuzzing_book(grammar.without_cycles())?,
             Format::Fandango => notation::fandango(grammar.without_cycles()),
-        })
+            #[cfg(feature = "json")]
+            Format::Json1 => super::file::write_plain(&grammar, options.bytes).map_err(|error| match error {
+                super::FileError::NotAByte(character) => ExportError::NotAByte(character),
+                _ => ExportError::EmptyLanguage,
+            })?,
+        };
+        Ok(Export { text, omissions })
     }
 
     fn for_top_down(self) -> Result<Self, ExportError> {

@@ -262,6 +262,14 @@ fn of_bytes(pattern: &Pattern) -> Pattern {
     }
 }
 
+/// The file of format 1 for a grammar without a lexer.
+pub(super) fn write_plain(grammar: &Grammar<char>, bytes: bool) -> Result<String, FileError> {
+    let all = Vec::from_iter(grammar.nonterminals().map(|id| id.0));
+    let mut plain = grammar.rebuilt(&all, |id| grammar.bodies(NonterminalId(id)).to_vec());
+    plain.nonterminals.iter_mut().for_each(|nonterminal| nonterminal.example = None);
+    write(&plain, bytes)
+}
+
 fn write(grammar: &Grammar<char>, bytes: bool) -> Result<String, FileError> {
     let grammar = checked(grammar.trimmed(), bytes)?.trimmed();
     let names = grammar.rule_names();

@@ -7,6 +7,8 @@ mod error;
 mod input;
 mod lookahead;
 mod sets;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use error::ParseError;
