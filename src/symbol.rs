@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::ops::Range;
 
 use hashbrown::HashMap;
 
@@ -81,4 +82,43 @@ pub(crate) fn show_briefly<T: Symbol>(word: &[T]) -> String {
 /// The characters as symbols. There are none unless `T` is `char`.
 pub(crate) fn from_text<T: Symbol>(text: &str) -> Vec<T> {
     text.chars().filter_map(from_char).collect()
+}
+
+/// A symbol, with those that mostly play one part taken as the same.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Sort<T> {
+    Letter,
+    Digit,
+    BeyondAscii,
+    Other(T),
+}
+
+impl<T: Symbol> Sort<T> {
+    pub(crate) fn of(symbol: &T) -> Self {
+        match as_char(symbol) {
+            Some('a'..='z' | 'A'..='Z') => Self::Letter,
+            Some('0'..='9') => Self::Digit,
+            Some('\u{80}'..) => Self::BeyondAscii,
+            _ => Self::Other(symbol.clone()),
+        }
+    }
+
+    /// The sorts of a word's symbols, with one for each run.
+    pub(crate) fn outline(word: &[T]) -> Vec<Self> {
+        let mut outline = Vec::from_iter(word.iter().map(Self::of));
+        outline.dedup();
+        outline
+    }
+}
+
+/// Whether the symbol is a character that names and numbers are made of.
+pub(crate) fn is_in_name<T: Symbol>(symbol: &T) -> bool {
+    as_char(symbol).is_some_and(|found| found.is_alphanumeric() || found == '_')
+}
+
+/// Cuts a word with no grammar's help: into names, runs of one blank, and single symbols.
+pub(crate) fn pieces<T: Symbol>(word: &[T]) -> Vec<Range<usize>> {
+    let is_blank = |symbol: &T| as_char(symbol).is_some_and(char::is_whitespace);
+    let runs = word.chunk_by(|left, right| is_in_name(left) && is_in_name(right) || is_blank(left) && left == right);
+    runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end)).collect()
 }

@@ -69,7 +69,7 @@ class Run:
 
     def score(self) -> dict:
         scored = self.cfglearn("score", "score", "grammar.json", HOME / self.name / "tests", "--json", *self.oracle)
-        samples = scored and self.cfglearn("sample", "sample", "grammar.json", "-n", 20_000, "--json")
+        samples = scored and self.cfglearn("sample", "sample", "grammar.json", "-n", 20_000, "--independent", "--json")
         if samples is None:
             return json.loads(scored or "{}") | {"failed": "sample" if scored else "score"}
         with corpus.Worker(LANGUAGES[self.name]) as worker:

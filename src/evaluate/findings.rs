@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use super::shrink;
 use crate::grammar::ParseError;
 use crate::oracle::message::{gist, headline};
-use crate::symbol::as_char;
+use crate::symbol::Sort;
 use crate::{Answer, Grammar, MembershipOracle, Symbol};
 
 /// How many of the words are looked at for the oracle's message.
@@ -54,9 +54,7 @@ pub fn rejections<T: Symbol>(
         if !has_failed {
             has_failed = !rejection.shrink(grammar, oracle);
         }
-        let mut outline = Vec::from_iter(rejection.word.iter().map(Kind::of));
-        outline.dedup();
-        if kinds.insert((rejection.gist(), outline)) {
+        if kinds.insert((rejection.gist(), Sort::outline(&rejection.word))) {
             found.push(rejection);
         }
     }
@@ -112,31 +110,11 @@ pub fn misses<T: Symbol>(grammar: &Grammar<T>, words: &[impl AsRef<[T]>]) -> Vec
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (index, word) in words.iter().enumerate() {
         if let Err(error) = parser.parse(word.as_ref()) {
-            let kind = (error.expected.clone(), error.could_end, error.found.as_ref().map(Kind::of));
+            let kind = (error.expected.clone(), error.could_end, error.found.as_ref().map(Sort::of));
             groups.entry(kind).or_default().push(Miss { index, error });
         }
     }
     let mut groups = Vec::from_iter(groups.into_values());
     groups.sort_by_key(|group| (Reverse(group.len()), group[0].index));
     groups
-}
-
-/// A symbol, with those that mostly play one part taken as the same.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Kind<T> {
-    Letter,
-    Digit,
-    BeyondAscii,
-    Other(T),
-}
-
-impl<T: Symbol> Kind<T> {
-    fn of(symbol: &T) -> Self {
-        match as_char(symbol) {
-            Some('a'..='z' | 'A'..='Z') => Self::Letter,
-            Some('0'..='9') => Self::Digit,
-            Some('\u{80}'..) => Self::BeyondAscii,
-            _ => Self::Other(symbol.clone()),
-        }
-    }
 }

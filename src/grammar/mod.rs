@@ -3,6 +3,7 @@
 mod alphabet;
 mod bnf;
 pub(crate) mod components;
+mod dictionary;
 mod display;
 pub(crate) mod ebnf;
 pub mod export;
@@ -29,7 +30,7 @@ pub use expression::Expression;
 pub use file::{FileError, GrammarFile};
 pub use lower::{Lowered, Omission};
 pub use parser::{Node, ParseError, Parser, Tree};
-pub use sampler::Sampler;
+pub use sampler::{NearMisses, Sampler, Samples};
 pub use words::Words;
 
 use self::expression::Form;

@@ -42,6 +42,7 @@ pub use definition::{Definition, Form, Indentation, Joint, Kind, Mode, ModeId, N
 pub use fence::{Extent, Fence};
 pub(crate) use matcher::Matcher;
 pub use pattern::Pattern;
+pub(crate) use pattern::choose;
 pub use printer::Printer;
 pub(crate) use printer::Spelling;
 pub(crate) use reader::Stack;

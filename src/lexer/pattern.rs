@@ -306,6 +306,6 @@ impl Pattern {
 }
 
 /// Draws the index as a `u32`, so that it does not depend on the width of `usize`.
-pub(super) fn choose<'a, V>(rng: &mut Rng, values: &'a [V]) -> Option<&'a V> {
+pub(crate) fn choose<'a, V>(rng: &mut Rng, values: &'a [V]) -> Option<&'a V> {
     values.get(rng.u32(..values.len().max(1) as u32) as usize)
 }

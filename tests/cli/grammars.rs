@@ -145,3 +145,25 @@ fn every_command_takes_a_grammar_with_a_lexer() {
         project.run(&format!("export --format {format} two.json")).exits(0);
     }
 }
+
+#[test]
+fn sample_gives_each_kind_of_text() {
+    let project = Project::new();
+    let lines = |flags: &str| {
+        let sampled = project.run(&format!("sample --json {flags}")).exits(0);
+        Vec::from_iter(sampled.text().lines().map(|line| serde_json::from_str::<String>(line).unwrap()))
+    };
+    let mut grammar = Grammar::from_bnf(LISTS).unwrap();
+    let word = |text: &str| Vec::from_iter(text.chars());
+    assert!(lines("lists.bnf --length 200").iter().all(|text| (200..=250).contains(&text.len())));
+    assert!(!lines("lists.bnf --near-misses --few-names").iter().any(|text| grammar.accepts(&word(text))));
+
+    project.run("sample lists.bnf --natural").exits(2).says("no counts");
+    grammar.record_usage([word("[b,[b]]")]);
+    project.write("counted.json", grammar.to_json().unwrap());
+    assert!(!lines("counted.json --natural").concat().contains('a'));
+
+    project.write("two.bnf", "bit ::= [01]");
+    assert_eq!((lines("two.bnf").len(), lines("two.bnf --independent").len()), (2, 10));
+    project.run("sample two.bnf").says("only 2 distinct texts");
+}

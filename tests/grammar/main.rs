@@ -9,6 +9,7 @@ mod model;
 mod notation;
 mod parsing;
 mod preference;
+mod samples;
 mod simplifying;
 mod words;
 

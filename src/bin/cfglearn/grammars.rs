@@ -1,7 +1,6 @@
 //! The commands that need only a grammar.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use cfglearn::Grammar;
@@ -11,9 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::examples::{self, Examples, Layout};
 use crate::failure::{Failure, Result, Status};
-use crate::output::cannot_write;
-use crate::terminal::{self, Stdout};
-use crate::{listing, mending, trees};
+use crate::{listing, mending, terminal, trees};
 
 /// The most inputs that `parse` and `score` take.
 pub const MOST_INPUTS: usize = 1_000_000;
@@ -128,74 +125,4 @@ impl Parse {
         }
         Ok(status)
     }
-}
-
-#[derive(Debug, clap::Args)]
-pub struct Sample {
-    /// A grammar file or a BNF file
-    grammar: PathBuf,
-    /// How many sentences to draw
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 10)]
-    count: usize,
-    /// The length to aim for, in characters [default: between 4 and 256]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1 << 20))]
-    length: Option<u32>,
-    /// The same seed gives the same sentences
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// End each sentence with a NUL byte, not a line feed
-    #[arg(short = '0', long, conflicts_with_all = ["json", "out"])]
-    null: bool,
-    /// Print each sentence as a JSON string on a line
-    #[arg(long, conflicts_with = "out")]
-    json: bool,
-    /// Write each sentence to a new file in this folder
-    #[arg(short, long, value_name = "FOLDER")]
-    out: Option<PathBuf>,
-    /// Write each character as one byte; a grammar learned with --bytes says so itself
-    #[arg(long)]
-    bytes: bool,
-}
-
-impl Sample {
-    pub fn run(self) -> Result {
-        let GrammarFile { grammar, bytes } = load(&self.grammar)?;
-        let encoding = examples::encoding(bytes || self.bytes);
-        let mut sampler = grammar.sampler(self.seed);
-        let mut stdout = Stdout::new();
-        let mut file_numbers = 1u64..;
-        for _ in 0..self.count {
-            let word = match self.length {
-                Some(length) => sampler.sample_of_length(length as usize),
-                None => sampler.sample(),
-            };
-            let word = word.ok_or_else(|| Failure::file(&self.grammar, "the grammar gives no sentence"))?;
-            let sentence = encoding.encode(&word).ok_or_else(|| {
-                Failure::file(&self.grammar, "the grammar has characters past U+00FF, which are no bytes")
-            })?;
-            if let Some(folder) = &self.out {
-                write_new(folder, &mut file_numbers, &sentence).map_err(|error| cannot_write(folder, &error))?;
-            } else if self.json {
-                stdout.write(format!("{}\n", serde_json::Value::String(word.into_iter().collect())).as_bytes());
-            } else {
-                stdout.write(&sentence);
-                stdout.write(if self.null { b"\0" } else { b"\n" });
-            }
-            if !stdout.is_open() {
-                break;
-            }
-        }
-        stdout.finish()?;
-        Ok(Status::Done)
-    }
-}
-
-/// Writes a file under the next number that is free.
-fn write_new(folder: &Path, numbers: impl Iterator<Item = u64>, contents: &[u8]) -> std::io::Result<()> {
-    fs::create_dir_all(folder)?;
-    numbers
-        .map(|number| File::create_new(folder.join(format!("{number:06}"))))
-        .find(|file| !file.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists))
-        .unwrap_or_else(|| Err(ErrorKind::AlreadyExists.into()))?
-        .write_all(contents)
 }

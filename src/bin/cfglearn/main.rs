@@ -12,6 +12,7 @@ mod listing;
 mod mending;
 mod oracle;
 mod output;
+mod sample;
 mod score;
 mod signals;
 mod terminal;
@@ -30,8 +31,8 @@ use crate::failure::Status;
 enum Cli {
     /// Learn a grammar from examples and an oracle
     Learn(learn::Learn),
-    /// Print random sentences of a grammar
-    Sample(grammars::Sample),
+    /// Print distinct sentences that cover a grammar, or near misses
+    Sample(sample::Sample),
     /// Show an input's parse tree, or where it leaves the grammar
     Parse(grammars::Parse),
     /// Measure a grammar's precision against an oracle, and its recall on test inputs

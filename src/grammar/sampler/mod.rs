@@ -1,6 +1,16 @@
 //! Random words of a grammar.
 
+mod coverage;
 mod drawer;
+mod faults;
+mod growth;
+mod near_misses;
+mod samples;
+mod style;
+
+pub(crate) use faults::{Edit, Faults};
+pub use near_misses::NearMisses;
+pub use samples::Samples;
 
 use std::ops::Range;
 
@@ -27,7 +37,8 @@ const ATTEMPTS: usize = 16;
 /// [reaches](Self::sample_reaching) its length. The tokens get random members and random trivia. A sentence that has no
 /// text is drawn again, and shorter if that goes on.
 ///
-/// As an iterator it has no end, unless the language is empty.
+/// As an iterator it has no end, unless the language is empty. The draws are independent, as a measurement needs them.
+/// To test a program, [`Grammar::samples`] does better.
 ///
 /// ```
 /// let grammar = cfglearn::Grammar::from_bnf(r#"list ::= "[" list* "]""#)?;
@@ -49,7 +60,7 @@ impl<T: Symbol> Grammar<T> {
     pub fn sampler(&self, seed: u64) -> Sampler<T> {
         let (flat, alphabet) = Flat::of(self);
         let printer = self.lexer.as_ref().map(|lexer| Box::new(lexer.printer()));
-        Sampler { alphabet, drawer: Drawer::new(flat, seed), printer }
+        Sampler { drawer: Drawer::new(flat, alphabet.is_text(), seed), alphabet, printer }
     }
 }
 
@@ -76,6 +87,7 @@ impl<T: Symbol> Sampler<T> {
     /// A word of at least this length, if the language has words without bound, which may have to use a given rule.
     ///
     /// The draw is as usual, except that the last nonterminal that could go on takes no rule that would end it.
+    /// Over characters it goes on by nesting if the grammar has any, and not by a long name or white space.
     pub fn sample_reaching(&mut self, length: usize, through: Option<(NonterminalId, usize)>) -> Option<Vec<T>> {
         let rule = through.map_or(Some(None), |(head, body_index)| self.drawer.rule(head, body_index).map(Some))?;
         self.draw(length as u64, rule, Aim::Reach)

@@ -1,0 +1,56 @@
+//! The keywords and marks of a grammar.
+
+use std::collections::BTreeSet;
+
+use super::alphabet::is_text;
+use super::{Class, Grammar, Item};
+use crate::Symbol;
+use crate::lexer::{Extent, Form, Pattern};
+use crate::symbol::{from_char, from_text, is_in_name};
+
+/// A class this small is a choice of marks, as `[+-]` is, and not free text.
+const SMALL_CLASS: usize = 16;
+
+impl<T: Symbol> Grammar<T> {
+    /// The fixed texts of the rules and of the lexer, sorted: keywords, marks, and parts of tokens such as `0x`.
+    ///
+    /// For symbols other than characters, each terminal is an entry.
+    ///
+    /// ```
+    /// let grammar = cfglearn::Grammar::from_bnf(r#"value ::= "[" value* "]" | "null" | "0x" [0-9]+"#)?;
+    /// assert_eq!(Vec::from_iter(grammar.dictionary().into_iter().map(String::from_iter)), ["0x", "[", "]", "null"]);
+    /// # Ok::<(), cfglearn::grammar::BnfError>(())
+    /// ```
+    pub fn dictionary(&self) -> Vec<Vec<T>> {
+        let terminal = |item: &Item<T>| if let Item::Terminal(symbol) = item { Some(symbol.clone()) } else { None };
+        let joins = |left: &Item<T>, right: &Item<T>| is_text::<T>() && terminal(left).and(terminal(right)).is_some();
+        let runs = self.rules().flat_map(|(_, body)| body.chunk_by(joins));
+        let mut entries: BTreeSet<Vec<T>> = runs.map(|run| run.iter().filter_map(terminal).collect()).collect();
+
+        let class = |item: &Item<T>| if let Item::Class(class) = item { Some(class.as_chars()) } else { None };
+        let mut classes = Vec::from_iter(self.rules().flat_map(|(_, body)| body).filter_map(class));
+        let (mut texts, mut open) = (Vec::<&str>::new(), Vec::new());
+        for kind in self.lexer.iter().flat_map(|lexer| &lexer.kinds) {
+            texts.extend(kind.text());
+            open.extend(kind.form.patterns());
+            if let Form::Fence(fence) = &kind.form {
+                match &fence.extent {
+                    Extent::Closer(left, right) => texts.extend([&**left, right]),
+                    Extent::Nested(closer) => texts.push(closer),
+                    Extent::HereDocument | Extent::Indented => {}
+                }
+            }
+        }
+        while let Some(pattern) = open.pop() {
+            match pattern {
+                Pattern::Text(text) => texts.push(text),
+                Pattern::Set(class) => classes.push(class.clone()),
+                _ => open.extend(pattern.parts()),
+            }
+        }
+        let members = classes.iter().filter(|class| class.len() <= SMALL_CLASS).flat_map(Class::iter);
+        entries.extend(members.filter(|member| !is_in_name(member)).filter_map(from_char).map(|mark| vec![mark]));
+        entries.extend(texts.into_iter().map(from_text));
+        entries.into_iter().filter(|entry| !entry.is_empty()).collect()
+    }
+}
