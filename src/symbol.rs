@@ -89,6 +89,7 @@ pub(crate) fn from_text<T: Symbol>(text: &str) -> Vec<T> {
 pub(crate) enum Sort<T> {
     Letter,
     Digit,
+    Control,
     BeyondAscii,
     Other(T),
 }
@@ -98,6 +99,7 @@ impl<T: Symbol> Sort<T> {
         match as_char(symbol) {
             Some('a'..='z' | 'A'..='Z') => Self::Letter,
             Some('0'..='9') => Self::Digit,
+            Some(found) if found.is_ascii_control() && !matches!(found, '\t' | '\n' | '\r') => Self::Control,
             Some('\u{80}'..) => Self::BeyondAscii,
             _ => Self::Other(symbol.clone()),
         }

@@ -29,6 +29,7 @@ assert_bounds!([Clone + Debug + Send + Sync]:
     oracle::Budget<Inner>, oracle::Cache<Inner>, oracle::Counted<Inner>, oracle::Journal<Inner>,
     oracle::Parallel<Inner>, oracle::Rechecked<Inner, char>,
     run::Limits, run::Progress, run::Report<char>, report::Page<'static>,
+    evaluate::Diff<'static, char>, evaluate::Disagreements<char>, evaluate::Shrunk<char>,
     evaluate::Difference<char>, evaluate::Language<char>, evaluate::Score<char>, evaluate::Table,
 );
 

@@ -30,6 +30,7 @@ pub use expression::Expression;
 pub use file::{FileError, GrammarFile};
 pub use lower::{Lowered, Omission};
 pub use parser::{Node, ParseError, Parser, Tree};
+pub(crate) use sampler::Edit;
 pub use sampler::{NearMisses, Sampler, Samples};
 pub use words::Words;
 

@@ -91,6 +91,8 @@ pub trait MembershipOracle<T> {
     }
 
     /// The oracle's own message on a word that it rejected, such as a parser's error.
+    ///
+    /// On a word that it accepted, it may give its output, for a [`Diff`](crate::evaluate::Diff) to compare.
     fn explain(&mut self, _word: &[T]) -> Option<String> {
         None
     }

@@ -1,6 +1,7 @@
 //! The command line, run as a user runs it.
 #![cfg(feature = "cli")]
 
+mod bugs;
 mod folders;
 mod grammars;
 mod journals;

@@ -1,6 +1,7 @@
 //! Scores, known languages, comparisons and the finite context and kernel properties.
 
 mod comparison;
+mod diff;
 mod languages;
 mod outputs;
 mod properties;

@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use cfglearn::evaluate::{misses, rejections, score, shrink};
+use cfglearn::evaluate::{misses, rejections, score, shrink, shrink_failure};
 use cfglearn::oracle::{Budget, Counted};
-use cfglearn::{Grammar, MembershipOracle};
+use cfglearn::{Answer, Grammar, Limit, MembershipOracle};
 
 use crate::{bnf, word};
 
@@ -82,4 +82,25 @@ fn misses_are_grouped_by_how_they_fail() {
     let groups = misses(&bnf(LISTS), &["[a", "[a,]", "[a]", "[[b,c,]]"].map(word));
     let places = groups.iter().map(|group| Vec::from_iter(group.iter().map(|miss| (miss.index, miss.error.position))));
     assert_eq!(Vec::from_iter(places), [vec![(1, 3), (3, 6)], vec![(0, 2)]]);
+}
+
+#[test]
+fn a_failure_shrinks_whether_or_not_the_grammar_derives_it() {
+    let grammar = bnf(LISTS);
+    let failure = |text: &str, most| {
+        // It gets to the bug only if the brackets match.
+        let crashes = |word: &[char]| {
+            let text = String::from_iter(word);
+            let is_balanced = text.matches('[').count() == text.matches(']').count();
+            if is_balanced && text.contains("[0") { Answer::Unknown } else { is_balanced.into() }
+        };
+        shrink_failure(&grammar, &mut Budget::new(crashes, most), &word(text)).unwrap()
+    };
+    let long = |fault: &str| format!("[{}[[q,[0{fault},x],z]]{}]", "[qq,[b]],".repeat(200), ",[zz,9]".repeat(200));
+    for text in [long(""), long(",,"), long("!?,!?,!?,!?")] {
+        let shrunk = failure(&text, 1_000).unwrap();
+        assert_eq!((shrunk.word, shrunk.verdict.answer, shrunk.stop), (word("[0]"), Answer::Unknown, None));
+    }
+    assert_eq!(failure(&long(""), 3).unwrap().stop, Some(Limit::Queries(3)));
+    assert_eq!(failure("[a]", 1), None);
 }

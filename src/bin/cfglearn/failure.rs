@@ -13,15 +13,16 @@ pub type Result<T = Status> = std::result::Result<T, Failure>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Done = 0,
-    NotInLanguage = 1,
+    /// An input that the grammar does not derive, or on which two parsers disagree.
+    Found = 1,
     BadInput = 2,
     RunFailed = 3,
     Interrupted = 130,
 }
 
 impl Status {
-    pub const HELP: &str = "Exit status: 0 done, also at a limit; 1 `parse` rejects an input; 2 bad arguments or files; \
-        3 the oracle failed, or no grammar came of it; 130 interrupted.";
+    pub const HELP: &str = "Exit status: 0 done, also at a limit; 1 `parse` rejects an input, or `diff` has a \
+        case; 2 bad arguments or files; 3 the oracle failed, or no grammar came of it; 130 interrupted.";
 }
 
 /// An error, and what the user might do about it.

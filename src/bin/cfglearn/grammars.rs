@@ -117,7 +117,7 @@ impl Parse {
                 Ok(tree) if inputs.words.len() == 1 => terminal::print(tree)?,
                 Ok(tree) => terminal::print(format!("{name:?}:\n{tree}"))?,
                 Err(error) => {
-                    status = Status::NotInLanguage;
+                    status = Status::Found;
                     terminal::say(format!("{name}: {error}"));
                     mending::hint(word, |mended| parser.accepts(mended)).inspect(|hint| terminal::hint(hint));
                 }

@@ -4,6 +4,7 @@
 compile_error!("the command line needs Unix process groups; on Windows, build it under WSL");
 
 mod compare;
+mod diff;
 mod examples;
 mod failure;
 mod grammars;
@@ -14,6 +15,7 @@ mod oracle;
 mod output;
 mod sample;
 mod score;
+mod shrink;
 mod signals;
 mod terminal;
 mod trees;
@@ -37,6 +39,10 @@ enum Cli {
     Parse(grammars::Parse),
     /// Measure a grammar's precision against an oracle, and its recall on test inputs
     Score(score::Score),
+    /// Find small inputs on which two parsers disagree
+    Diff(diff::Diff),
+    /// Make an input small while a program still fails on it
+    Shrink(shrink::Shrink),
     /// Print a grammar readably
     Show(grammars::Show),
     /// Print a grammar in the format of another tool
@@ -51,6 +57,8 @@ fn main() -> ExitCode {
         Ok(Cli::Sample(command)) => command.run(),
         Ok(Cli::Parse(command)) => command.run(),
         Ok(Cli::Score(command)) => command.run(),
+        Ok(Cli::Diff(command)) => command.run(),
+        Ok(Cli::Shrink(command)) => command.run(),
         Ok(Cli::Show(command)) => command.run(),
         Ok(Cli::Export(command)) => command.run(),
         Ok(Cli::Compare(command)) => command.run(),

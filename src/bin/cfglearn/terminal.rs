@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, StdoutLock, Write};
 use std::time::Duration;
 
+use cfglearn::Answer;
+use cfglearn::evaluate::Verdict;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::failure::{Failure, Result};
@@ -59,6 +61,23 @@ pub fn quoted(word: &[char]) -> String {
     const SHOWN: usize = 1_000;
     let shown: String = word.iter().take(SHOWN).collect();
     if word.len() > SHOWN { format!("{shown:?}… ({} characters)", word.len()) } else { format!("{shown:?}") }
+}
+
+/// What a program does with an input, on one line.
+pub fn verdict(Verdict { answer, message, .. }: &Verdict) -> String {
+    let verb = match answer {
+        Answer::Yes => "accepts",
+        Answer::No => "rejects",
+        Answer::Unknown => "gives no answer",
+    };
+    message.as_ref().map_or_else(|| verb.to_owned(), |text| format!("{verb}: {}", printable(text).replace('\n', "\\n")))
+}
+
+/// Keeps what follows off the line of a result that has no line feed of its own, if they share a terminal.
+pub fn end_line() {
+    if io::stdout().is_terminal() {
+        say("");
+    }
 }
 
 /// A count with its noun, whose plural is regular.

@@ -170,6 +170,11 @@ impl Child {
         self.stdin = None;
     }
 
+    /// Stands for all of the standard output so far.
+    pub(super) fn output(&self) -> String {
+        self.stdout.digest()
+    }
+
     /// What the program wrote in the last exchange, apart from a reply.
     pub(super) fn said(&mut self) -> Said {
         let ((stderr, fault), (stdout, fault_in_stdout)) = (self.stderr.take(), self.stdout.take());

@@ -60,6 +60,7 @@ impl Command {
         let mut child = Child::start(words, &self.program.guard)?;
         let started = Instant::now();
         let outcome = child.exchange(stdin, Until::Exit, self.program.time_for(length), &self.program.stopper)?;
+        let output = self.program.keeps_outputs.then(|| child.output());
         let said = child.said();
         let Outcome::Exited(status) = outcome else {
             self.program.count_hang();
@@ -70,7 +71,8 @@ impl Command {
             Some(Answer::Unknown) => Ok((Answer::Unknown, said.describe(&outcome))),
             Some(answer) => {
                 self.program.count_answer(length, started.elapsed());
-                Ok((answer, said.message.unwrap_or_else(|| status.to_string())))
+                let message = output.filter(|_| answer == Answer::Yes).or(said.message);
+                Ok((answer, message.unwrap_or_else(|| status.to_string())))
             }
         }
     }

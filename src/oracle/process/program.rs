@@ -29,6 +29,7 @@ pub struct Program {
     pub(super) timeout: Duration,
     adapts: bool,
     pub(super) reject_statuses: Vec<u8>,
+    pub(super) keeps_outputs: bool,
     pub(super) guard: Arc<Guard>,
     pub(super) seats: Arc<Seats>,
     pub(super) encoding: Encoding,
@@ -112,6 +113,7 @@ impl Program {
             timeout: Self::DEFAULT_TIMEOUT,
             adapts: true,
             reject_statuses: Vec::new(),
+            keeps_outputs: false,
             guard: Arc::new(Guard::new()),
             seats: Arc::new(Seats::new()),
             encoding: Encoding::default(),
@@ -153,6 +155,16 @@ impl Program {
     #[must_use]
     pub fn reject_statuses(mut self, statuses: impl IntoIterator<Item = u8>) -> Self {
         self.reject_statuses = statuses.into_iter().collect();
+        self
+    }
+
+    /// Has [`explain`](crate::MembershipOracle::explain) give the output on a recent input that was accepted.
+    ///
+    /// That is a command's standard output without the white space at its ends, or what follows a worker's `yes`. Of
+    /// a command's long output, it is the two ends and a hash of the whole.
+    #[must_use]
+    pub fn keep_outputs(mut self) -> Self {
+        self.keeps_outputs = true;
         self
     }
 
@@ -229,7 +241,7 @@ impl Program {
 
     /// Keeps a verdict's message, so that explaining it takes no second run.
     pub(super) fn remember(&self, input: &[u8], (answer, message): Verdict) -> Answer {
-        if answer != Answer::Yes && !message.is_empty() {
+        if (answer != Answer::Yes || self.keeps_outputs) && !message.is_empty() {
             let key = Fingerprint::of(input);
             let ledger = &mut *self.ledger.lock();
             if ledger.messages.len() == KEPT_MESSAGES {

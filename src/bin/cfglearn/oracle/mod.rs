@@ -22,7 +22,7 @@ use crate::{output, seconds, signals, terminal};
 
 pub const DEFAULT_CRASHES: &str = "cfglearn-crashes";
 
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Oracle")]
 pub struct OracleFlags {
     /// The program that accepts an input by exiting with 0. {} stands for a file with the input; without it, the
@@ -31,7 +31,7 @@ pub struct OracleFlags {
     pub command: Option<String>,
     /// Keep the program alive, and send it queries in the worker protocol
     #[arg(long)]
-    worker: bool,
+    pub worker: bool,
     /// A fixed time after which a query has no answer [default: 10, and less for a quick program that has hung]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -59,6 +59,8 @@ pub struct OracleFlags {
     /// Where to keep the inputs that crash or hang the oracle
     #[arg(long, value_name = "FOLDER", default_value = DEFAULT_CRASHES)]
     pub crashes: PathBuf,
+    #[arg(skip)]
+    pub keeps_outputs: bool,
 }
 
 /// What a command asks of its oracle, beyond the flags.
@@ -84,7 +86,7 @@ pub struct Oracle<'a> {
     pub journal: Option<JournalFile>,
     pub rechecked: Checked,
     /// The program with no wrapper.
-    bare: Layer,
+    pub bare: Layer,
     flags: &'a OracleFlags,
     terms: Terms<'a>,
 }
@@ -93,6 +95,11 @@ impl OracleFlags {
     /// Reserves the journal's file, which must come before any input is read.
     pub fn claim_journal(&self) -> Result<()> {
         self.journal.as_deref().map_or(Ok(()), output::claim)
+    }
+
+    /// For the commands that have no long run of one program to resume.
+    pub fn refuse_journal(&self) -> Result<()> {
+        self.journal.as_ref().map_or(Ok(()), |_| Err(Failure::input("only `learn` and `score` take --journal")))
     }
 
     /// Builds the oracle, and has Ctrl-C stop it.
@@ -104,6 +111,7 @@ impl OracleFlags {
             .encoding(terms.encoding)
             .max_queries(terms.max_queries);
         let program = self.timeout.into_iter().fold(program, Program::timeout);
+        let program = if self.keeps_outputs { program.keep_outputs() } else { program };
         if self.worker && self.command_line().split_whitespace().any(|word| word == "{}") {
             return Err(Failure::input("a worker gets its queries on standard input, so its command takes no {}"));
         }
