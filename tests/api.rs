@@ -20,6 +20,7 @@ type Inner = grammar::Parser<char>;
 assert_bounds!([Clone + Debug + Send + Sync]:
     Grammar<String>, grammar::GrammarFile, grammar::Parser<u8>, grammar::Sampler<char>, grammar::Words<char>,
     grammar::Tree<char>, grammar::Node<'static, char>, grammar::Samples<char>, grammar::NearMisses<u8>,
+    grammar::Mutator<char>,
     lexer::Lexer, lexer::Scanner, lexer::Printer,
     text::TextLearner, lazy::Lazy<String>, learner::Caveats<char>,
     papers::Clark<char>, papers::Leiss<char>, papers::Dual<char>, papers::Primal<char>,

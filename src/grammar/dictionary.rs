@@ -54,3 +54,30 @@ impl<T: Symbol> Grammar<T> {
         entries.into_iter().filter(|entry| !entry.is_empty()).collect()
     }
 }
+
+#[cfg(feature = "json")]
+impl super::GrammarFile {
+    /// The grammar's [dictionary](Grammar::dictionary) as a file for `afl-fuzz -x` and libFuzzer's `-dict`.
+    ///
+    /// Entries of over 64 bytes, which libFuzzer ignores, are left out.
+    ///
+    /// ```
+    /// let grammar = cfglearn::Grammar::from_bnf(r#"s ::= "é" | '"' s"#)?;
+    /// let file = cfglearn::grammar::GrammarFile { grammar, bytes: false };
+    /// assert_eq!(Vec::from_iter(file.afl_dictionary().lines()), [r#""\x22""#, r#""\xc3\xa9""#]);
+    /// # Ok::<(), cfglearn::grammar::BnfError>(())
+    /// ```
+    pub fn afl_dictionary(&self) -> String {
+        const LONGEST: usize = 64;
+        let encoded = |entry: Vec<char>| match self.bytes {
+            true => entry.into_iter().map(|character| u8::try_from(character).ok()).collect(),
+            false => Some(String::from_iter(entry).into_bytes()),
+        };
+        let escaped = |byte: u8| match byte {
+            b' '..=b'~' if !matches!(byte, b'"' | b'\\') => char::from(byte).to_string(),
+            _ => format!("\\x{byte:02x}"),
+        };
+        let entries = self.grammar.dictionary().into_iter().filter_map(encoded).filter(|entry| entry.len() <= LONGEST);
+        entries.map(|entry| format!("\"{}\"\n", String::from_iter(entry.into_iter().map(escaped)))).collect()
+    }
+}

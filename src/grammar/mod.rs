@@ -31,7 +31,7 @@ pub use file::{FileError, GrammarFile};
 pub use lower::{Lowered, Omission};
 pub use parser::{Node, ParseError, Parser, Tree};
 pub(crate) use sampler::Edit;
-pub use sampler::{NearMisses, Sampler, Samples};
+pub use sampler::{Mutator, NearMisses, Sampler, Samples};
 pub use words::Words;
 
 use self::expression::Form;

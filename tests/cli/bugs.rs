@@ -1,4 +1,4 @@
-//! `diff` and `shrink`.
+//! `diff`, `shrink` and `dictionary`.
 
 use serde_json::{Value, json};
 
@@ -74,4 +74,14 @@ fn shrink_keeps_the_crash_that_it_was_given() {
     assert_eq!(shrunk.says("21 characters to 3").text(), "[[;");
     assert!(!project.path("cfglearn-crashes").exists());
     project.run(&format!("shrink lists.bnf examples/1.list {WORKER}")).exits(2).says("the program accepts it");
+}
+
+#[test]
+fn a_dictionary_has_the_fixed_texts_as_bytes() {
+    let project = Project::new();
+    let long = "y".repeat(65);
+    project.write("words.bnf", format!("s ::= 'é' N | 'if' | '{long}'\n%tokens\nN ::= '0x' [0-9]+ [+\\\\]"));
+    let entries = |flag| project.run(&format!("dictionary words.bnf {flag}")).exits(0).text().replace('\n', " ");
+    assert_eq!(entries(""), r#""+" "0x" "\x5c" "if" "\xc3\xa9" "#);
+    assert!(entries("--bytes").ends_with(r#" "\xe9" "#));
 }

@@ -6,6 +6,7 @@ mod lexed;
 mod lexed_notation;
 mod lowering;
 mod model;
+mod mutating;
 mod notation;
 mod parsing;
 mod preference;

@@ -43,6 +43,8 @@ enum Cli {
     Diff(diff::Diff),
     /// Make an input small while a program still fails on it
     Shrink(shrink::Shrink),
+    /// Print a grammar's keywords and marks as a dictionary for AFL++ and libFuzzer
+    Dictionary(sample::Dictionary),
     /// Print a grammar readably
     Show(grammars::Show),
     /// Print a grammar in the format of another tool
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Ok(Cli::Score(command)) => command.run(),
         Ok(Cli::Diff(command)) => command.run(),
         Ok(Cli::Shrink(command)) => command.run(),
+        Ok(Cli::Dictionary(command)) => command.run(),
         Ok(Cli::Show(command)) => command.run(),
         Ok(Cli::Export(command)) => command.run(),
         Ok(Cli::Compare(command)) => command.run(),

@@ -1,4 +1,4 @@
-//! `cfglearn sample`.
+//! `cfglearn sample` and `cfglearn dictionary`, which give a fuzzer its inputs.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -103,6 +103,24 @@ impl Sample {
             samples = samples.few_names();
         }
         if self.near_misses { Box::new(samples.near_misses()) } else { Box::new(samples) }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Dictionary {
+    /// A grammar file or a BNF file
+    grammar: PathBuf,
+    /// Write each character as one byte; a grammar learned with --bytes says so itself
+    #[arg(long)]
+    bytes: bool,
+}
+
+impl Dictionary {
+    pub fn run(self) -> Result {
+        let mut file = load(&self.grammar)?;
+        file.bytes |= self.bytes;
+        terminal::print(file.afl_dictionary())?;
+        Ok(Status::Done)
     }
 }
 

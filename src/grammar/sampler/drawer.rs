@@ -72,6 +72,11 @@ pub(super) trait Guide {
         choose(rng, codes).map_or(0, |&(first, last)| rng.u32(first..=last))
     }
 
+    /// Whether it has no more choices to make, so that what is open gets its shortest words.
+    fn is_spent(&self) -> bool {
+        false
+    }
+
     /// Hears of each expansion.
     fn note(&mut self, _usage: Usage) {}
 }
@@ -149,18 +154,30 @@ impl Drawer {
         aim: Aim,
         guide: &mut impl Guide,
     ) -> Option<Vec<u32>> {
-        self.usable[0].first()?;
-        let start = Atom::Nonterminal(0);
+        self.draw_from(0, length, through, aim, guide)
+    }
+
+    /// A phrase of a nonterminal. Only from the start symbol can it be drawn through a rule.
+    pub(super) fn draw_from(
+        &mut self,
+        root: u32,
+        length: u64,
+        through: Option<Usage>,
+        aim: Aim,
+        guide: &mut impl Guide,
+    ) -> Option<Vec<u32>> {
+        self.usable[root].first()?;
+        let start = Atom::Nonterminal(root);
         self.form.clear();
         self.form.push(Link { atom: Some(start), next: None });
         self.open.clear();
-        self.open.push((0, 0, None));
-        self.endless = usize::from(!self.going_on[0].is_empty());
+        self.open.push((0, root, None));
+        self.endless = usize::from(!self.going_on[root].is_empty());
         self.committed = self.flat.length(&[start]);
         let (first, after) = through.map_or(Some((0, None)), |usage| self.force(usage, guide))?;
         let length = length.min(LONGEST_WORD);
         for _ in 0..length * EXPANSIONS_PER_SYMBOL {
-            if self.committed >= length || self.open.is_empty() {
+            if self.committed >= length || self.open.is_empty() || guide.is_spent() {
                 break;
             }
             let chosen = guide.open(&mut self.rng, self.open.len());

@@ -1,14 +1,17 @@
 //! Random words of a grammar.
 
+mod bytes;
 mod coverage;
 mod drawer;
 mod faults;
 mod growth;
+mod mutator;
 mod near_misses;
 mod samples;
 mod style;
 
 pub(crate) use faults::{Edit, Faults};
+pub use mutator::Mutator;
 pub use near_misses::NearMisses;
 pub use samples::Samples;
 
