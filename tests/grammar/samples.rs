@@ -78,6 +78,17 @@ fn a_length_is_kept_and_not_by_padding() {
 }
 
 #[test]
+fn a_length_is_kept_where_most_long_sentences_have_no_text() {
+    // Nothing can part two names.
+    let items =
+        "item ::= NAME NAME | ".to_owned() + &String::from_iter((0..18).map(|n| format!("'<' NAME '>{n};' | ")));
+    let grammar = bnf(&format!("s ::= item+\n{items} '-'\n%tokens\nNAME ::= [a-z]+"));
+    for text in texts(grammar.samples(0).length(300).take(20)) {
+        assert!((300..=375).contains(&text.len()), "{}", text.len());
+    }
+}
+
+#[test]
 fn natural_samples_follow_the_corpus() {
     let mut grammar = bnf("s ::= letter+  letter ::= 'a' | 'b' | 'c'");
     grammar.record_usage([chars("aaaabaaaaa")]);

@@ -19,7 +19,7 @@ use crate::symbol::{as_text, from_text};
 pub(super) const PATIENCE: usize = 1_000;
 /// How many draws try to use a goal. It may have no text, or none of the length.
 const GOAL_ATTEMPTS: usize = 8;
-/// How many draws try to keep a length.
+/// How many draws that have a text try to keep a length.
 const LENGTH_ATTEMPTS: usize = 24;
 /// Only shorter words aim at what is new. A long one that is rejected for another part would hide it.
 const SHORT: u64 = 24;
@@ -177,7 +177,10 @@ impl<T: Symbol> Samples<T> {
         let tokens = Vec::from_iter(codes.into_iter().map(Token));
         let word =
             from_text(&printer.spell(&tokens, &mut members, corpus.is_none().then_some(&mut drawer.rng))?.text());
-        self.scale = (self.scale.0 / 2 + tokens.len() as u64 + 1, self.scale.1 / 2 + word.len() as u64 + 1);
+        // A lone token may be a whole example, which says nothing of the others.
+        if tokens.len() > 1 {
+            self.scale = (self.scale.0 / 2 + tokens.len() as u64 + 1, self.scale.1 / 2 + word.len() as u64 + 1);
+        }
         Some((word, style.usages))
     }
 }
@@ -200,12 +203,13 @@ impl<T: Symbol> Iterator for Samples<T> {
                 None => drawn_length,
             };
             // A rule that has no text stays new for ever, and a long sentence is likelier to have such a one.
-            let length = (length + stretch) >> (failures / GOAL_ATTEMPTS).min(32);
+            let borne = if self.length.is_some() { GOAL_ATTEMPTS * LENGTH_ATTEMPTS } else { GOAL_ATTEMPTS };
+            let length = (length + stretch) >> (failures / borne).min(32);
             match self.draw(length, goal.filter(|_| attempt < GOAL_ATTEMPTS), goal.is_some() && failures < 2) {
                 None => failures += 1,
                 Some((word, _)) if self.given.contains(&Fingerprint::of(&word)) => {
                     // Aiming higher is of use only while the words keep up.
-                    let grows = attempt >= if self.length.is_some() { LENGTH_ATTEMPTS } else { 2 };
+                    let grows = attempt - failures >= if self.length.is_some() { LENGTH_ATTEMPTS } else { 2 };
                     let grows = grows && 2 * word.len() as u64 >= stretch;
                     stretch = (stretch + u64::from(grows) * (1 + stretch / 8)).min(LONGEST_STRETCH);
                 }
@@ -216,7 +220,7 @@ impl<T: Symbol> Iterator for Samples<T> {
                     }
                 }
             }
-            if best.as_ref().is_some_and(|best| best.0 == 0 || attempt + 1 >= LENGTH_ATTEMPTS) {
+            if best.as_ref().is_some_and(|best| best.0 == 0 || attempt + 1 - failures >= LENGTH_ATTEMPTS) {
                 break;
             }
         }
