@@ -89,6 +89,21 @@ impl<T> Expression<T> {
         }
     }
 
+    /// The same expression made of other parts.
+    pub(super) fn with_parts(&self, parts: impl Iterator<Item = Self>) -> Self
+    where
+        T: Clone,
+    {
+        match self {
+            Self::Item(_) => self.clone(),
+            Self::Sequence(_) => Self::sequence(parts),
+            Self::Choice(_) => Self::choice(parts),
+            Self::Optional(_) => Self::sequence(parts).optional(),
+            Self::Star(_) => Self::sequence(parts).star(),
+            Self::Plus(_) => Self::sequence(parts).plus(),
+        }
+    }
+
     pub(super) fn into_factors(self) -> Vec<Self> {
         match self {
             Self::Sequence(parts) => parts.into_iter().flat_map(Self::into_factors).collect(),

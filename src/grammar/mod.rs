@@ -1,5 +1,6 @@
 //! Context-free grammars over any symbol type.
 
+mod alike;
 mod alphabet;
 mod bnf;
 pub(crate) mod components;

@@ -4,6 +4,22 @@ use super::flat::{Atom, Flat, LONGEST_WORD};
 use super::{Context, Evidence, Grammar, Item, Nonterminal, NonterminalId};
 use crate::Symbol;
 
+pub(super) const LAST_BYTE: char = '\u{ff}';
+
+impl Grammar<char> {
+    /// Cuts the classes of the rules to the characters that stand for bytes, or fails with a terminal that is none.
+    pub(super) fn cut_to_bytes(&mut self) -> Result<(), char> {
+        for item in self.nonterminals.iter_mut().flat_map(|nonterminal| &mut nonterminal.bodies).flatten() {
+            match item {
+                Item::Terminal(character) if *character > LAST_BYTE => return Err(*character),
+                Item::Class(class) => *class = class.within('\0'..=LAST_BYTE),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
 impl<T: Symbol> Grammar<T> {
     /// Whether the rules derive no word at all. With a lexer, a sentence of tokens counts even if it has no text.
     pub fn is_empty(&self) -> bool {
@@ -84,6 +100,14 @@ impl<T: Symbol> Grammar<T> {
             Nonterminal { bodies, evidence, example, ..Nonterminal::new(name.clone()) }
         };
         Self { nonterminals: kept.iter().map(rebuild).collect(), lexer: self.lexer.clone() }
+    }
+
+    /// The same nonterminals with plain rules: no expressions, counts or examples.
+    pub(super) fn plain(&self) -> Self {
+        let all = Vec::from_iter(self.nonterminals().map(|id| id.0));
+        let mut plain = self.rebuilt(&all, |id| self.nonterminals[id as usize].bodies.clone());
+        plain.nonterminals.iter_mut().for_each(|nonterminal| nonterminal.example = None);
+        plain
     }
 
     /// The same names, forms and counts with other items, and without the evidence, the examples and the lexer.

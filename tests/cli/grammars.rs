@@ -93,11 +93,14 @@ fn score_prints_what_it_can_measure() {
 #[test]
 fn export_prints_what_the_library_writes() {
     let project = Project::new();
-    for &format in Format::ALL {
+    for &format in Format::ALL.iter().filter(|format| !format.needs_lexer()) {
         let exported = project.run(&format!("export --format {format} lists.bnf")).exits(0);
         assert_eq!(exported.text(), Grammar::from_bnf(LISTS).unwrap().export(format).unwrap());
     }
     project.run("export --format yacc lists.bnf").exits(2).says("lark");
+    project.run("export --format tree-sitter lists.bnf").exits(2).says("needs a lexer");
+    project.write("blocks.bnf", include_str!("../grammar/languages/python.bnf"));
+    project.run("export --format lark blocks.bnf").exits(0).says("indentation that is uneven").says("lark-python");
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! What each real consumer generates is in our language, and what it parses is what we parse.
+//! What each real consumer generates is in our language, and what it parses is what we parse, but for what the export
+//! says that it lacks or adds.
 
 use std::collections::BTreeSet;
 use std::io::{Seek, Write};
@@ -8,7 +9,7 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use cfglearn::Grammar;
-use cfglearn::grammar::export::Format;
+use cfglearn::grammar::export::{Export, ExportError, Format};
 use serde::Deserialize;
 
 use crate::grammars;
@@ -17,11 +18,13 @@ struct Case {
     name: String,
     grammar: Grammar<char>,
     texts: Vec<String>,
+    /// Whether it is too slow for the tools in Python that go character by character.
+    is_large: bool,
 }
 
 impl Case {
     fn new(name: &str, grammar: Grammar<char>, longest_text: usize) -> Self {
-        Self { name: name.to_owned(), texts: texts(&grammar, longest_text), grammar }
+        Self { name: name.to_owned(), texts: texts(&grammar, longest_text), is_large: false, grammar }
     }
 
     /// Enough to meet most rules.
@@ -37,7 +40,7 @@ static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         let read = |file| Grammar::from_json(&fs::read_to_string(file).unwrap()).unwrap();
         return files.lines().map(|file| Case::new(file, read(file), LONGEST)).collect();
     }
-    vec![
+    let mut cases = vec![
         Case::new("awkward", grammars::awkward(), LONGEST),
         Case::new("badly named", grammars::badly_named(), LONGEST),
         Case::new("tangled", grammars::tangled(), LONGEST),
@@ -45,10 +48,15 @@ static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         Case::new("learned JSON", grammars::learned_json(), LONGEST),
         // It is so ambiguous that ANTLR and llama.cpp stall on long texts.
         Case::new("learned brackets", grammars::learned_brackets(), 8),
-    ]
+    ];
+    for (name, grammar) in grammars::lexed() {
+        cases.push(Case { is_large: !matches!(name, "ini" | "toml"), ..Case::new(name, grammar, 2 * LONGEST) });
+    }
+    cases
 });
 
-/// A short sentence through each rule, and each of those with a character dropped, doubled or replaced.
+/// A short sentence through each rule, and each of those with a character dropped, doubled or replaced. With
+/// a lexer, also some sentences with plain gaps.
 fn texts(grammar: &Grammar<char>, longest: usize) -> Vec<String> {
     const MOST: usize = 1_000;
     let (mut sampler, mut rng) = (grammar.sampler(1), fastrand::Rng::with_seed(1));
@@ -69,6 +77,10 @@ fn texts(grammar: &Grammar<char>, longest: usize) -> Vec<String> {
             }
         }
     }
+    if let Some((lexer, rules)) = grammar.lexer().zip(grammar.over_tokens()) {
+        let (mut sampler, mut printer) = (rules.sampler(1), lexer.printer());
+        texts.extend((0..20).filter_map(|length| printer.plain(&sampler.sample_of_length(length)?)));
+    }
     let stride = texts.len().div_ceil(MOST);
     texts.into_iter().step_by(stride).collect()
 }
@@ -79,11 +91,15 @@ struct Outcome {
     generated: Option<Vec<String>>,
 }
 
-fn consume(consumer: &str, format: Format, case: &Case) -> Outcome {
+fn consume(consumer: &str, export: &Export, case: &Case) -> Outcome {
     let tools = env::var("TOOLS").expect("run this test through .ci/exports");
     let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join(if format == Format::Antlr { "Learned.g4" } else { "grammar" });
-    fs::write(&file, case.grammar.export(format).unwrap()).unwrap();
+    let file = folder.path().join(match consumer {
+        "antlr" | "grammarinator" => "Learned.g4",
+        "tree_sitter" => "grammar.json",
+        _ => "grammar",
+    });
+    fs::write(&file, &export.text).unwrap();
     let mut texts = tempfile::tempfile().unwrap();
     texts.write_all(&serde_json::to_vec(&case.texts).unwrap()).and_then(|()| texts.rewind()).unwrap();
     let mut command = Command::new(Path::new(&tools).join("venv/bin/python"));
@@ -93,19 +109,57 @@ fn consume(consumer: &str, format: Format, case: &Case) -> Outcome {
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
+/// The export for a consumer, unless the case is not for it.
+fn export(consumer: &str, format: Format, case: &Case) -> Option<Export> {
+    let (has_lexer, is_lalr) = (case.grammar.lexer().is_some(), consumer.ends_with("lalr"));
+    if !has_lexer && (format.needs_lexer() || is_lalr) {
+        return None;
+    }
+    let is_deterministic = is_lalr || case.is_large && format == Format::Gbnf;
+    let export = match case.grammar.export_with(format, grammars::options(!has_lexer, is_deterministic)) {
+        Err(ExportError::Unsupported(_)) if format == Format::TreeSitter => return None,
+        Err(ExportError::NotDeterministic) if case.name == "python" => return None,
+        export => export.unwrap(),
+    };
+    let is_slow = case.is_large && matches!(format, Format::Lark | Format::Fandango | Format::FuzzingBook);
+    (export.has_tokens || !is_lalr && !is_slow).then_some(export)
+}
+
 fn check(consumer: &str, format: Format) {
     for case in CASES.iter() {
-        let Outcome { accepted, generated } = consume(consumer, format, case);
+        let Some(export) = export(consumer, format, case) else { continue };
+        let Outcome { accepted, generated } = consume(consumer, &export, case);
         assert!(accepted.is_some() || generated.is_some());
         let mut parser = case.grammar.parser();
         let mut ours = |text: &String| parser.accepts(&text.chars().collect::<Vec<_>>());
         let label = format!("{consumer}, {}", case.name);
         if let Some(accepted) = accepted {
             assert_eq!(accepted.len(), case.texts.len());
-            let wrong: Vec<_> = case.texts.iter().zip(&accepted).filter(|&(text, &yes)| ours(text) != yes).collect();
-            assert!(wrong.is_empty(), "{label}: these verdicts are not ours: {wrong:?}");
-            let sentences = accepted.iter().filter(|&&yes| yes).count();
-            println!("{label}: agrees on {sentences} sentences and {} near misses", accepted.len() - sentences);
+            let those = |wanted: (bool, bool), ours: &mut dyn FnMut(&String) -> bool| {
+                Vec::from_iter(
+                    case.texts
+                        .iter()
+                        .zip(&accepted)
+                        .filter(|&(text, &yes)| (ours(text), yes) == wanted)
+                        .map(|(text, _)| text),
+                )
+            };
+            let [kept, lost, added] =
+                [(true, true), (true, false), (false, true)].map(|wanted| those(wanted, &mut ours));
+            assert!(added.is_empty() || export.is_loose, "{label}: these are not in the language: {added:?}");
+            assert!(lost.is_empty() || !export.omissions.is_empty(), "{label}: these are rejected: {lost:?}");
+            // Most texts have random gaps, which only an export with tokens keeps.
+            assert!(
+                kept.len() > if export.has_tokens { lost.len() } else { 0 },
+                "{label}: these are rejected: {lost:?}"
+            );
+            println!(
+                "{label}: of {} texts, keeps {}, loses {} and adds {}",
+                accepted.len(),
+                kept.len(),
+                lost.len(),
+                added.len()
+            );
         }
         if let Some(generated) = generated {
             assert_eq!(generated.len(), case.draws());
@@ -128,8 +182,12 @@ macro_rules! consumers {
 
 consumers!(
     lark reads Lark,
+    lark_lalr reads Lark,
+    lark_python reads LarkPython,
+    lark_python_lalr reads LarkPython,
+    tree_sitter reads TreeSitter,
     antlr reads Antlr,
-    grammarinator reads Antlr,
+    grammarinator reads Grammarinator,
     llama_cpp reads Gbnf,
     nautilus reads Nautilus,
     fuzzing_book reads FuzzingBook,

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use cfglearn::Grammar;
-use cfglearn::grammar::Item;
-use cfglearn::grammar::export::{ExportError, Format};
+use cfglearn::grammar::export::{ExportError, Format, Options};
+use cfglearn::grammar::{Item, Omission};
 
-use crate::grammars;
+use crate::grammars::{self, options};
 
 fn bnf(text: &str) -> Grammar<char> {
     Grammar::from_bnf(text).unwrap()
@@ -17,7 +17,7 @@ fn each_format_writes_a_small_grammar_as_a_person_would() {
     let grammar = bnf(r#"list ::= "[" items "]"
                          items ::= "" | items [0-1] list"#);
     let expected = [
-        (Format::Gbnf, "root ::= list\nlist ::= \"[\" items \"]\"\nitems ::= \"\" | [0-1] list items\n"),
+        (Format::Gbnf, "root ::= list\nlist ::= \"[\" ([0-1] list)* \"]\"\n"),
         (Format::Lark, "start: list\nlist: \"[\" items \"]\"\nitems:  | items /[0-1]/ list\n"),
         (
             Format::Fandango,
@@ -62,7 +62,10 @@ fn bnf_is_read_back_with_the_same_language() {
 
 #[test]
 fn other_tools_get_printable_ascii() {
-    for &format in Format::ALL.iter().filter(|format| !matches!(format, Format::Bnf | Format::Json1)) {
+    for &format in Format::ALL
+        .iter()
+        .filter(|format| !format.needs_lexer() && !matches!(format, Format::Bnf | Format::Json1 | Format::Gbnf))
+    {
         for grammar in [grammars::awkward(), grammars::badly_named()] {
             let text = grammar.export(format).unwrap();
             assert!(text.chars().all(|character| matches!(character, '\n' | ' '..='~')), "{format}: {text}");
@@ -74,7 +77,7 @@ fn other_tools_get_printable_ascii() {
 fn large_classes_share_their_characters_and_keep_choices_small() {
     let grammar = bnf(r#"pair ::= [\u{0}-\u{FFFF}] [\u{20}-\u{FFFD}]"#);
     let rules: BTreeMap<String, Vec<String>> =
-        serde_json::from_str(&grammar.export(Format::FuzzingBook).unwrap()).unwrap();
+        serde_json::from_str(&grammar.export_with(Format::FuzzingBook, options(true, false)).unwrap().text).unwrap();
     assert!(rules.values().all(|bodies| bodies.len() <= 256));
     let characters = ('\0'..='\u{FFFF}').count();
     assert!((characters..characters + 1_000).contains(&rules.values().map(Vec::len).sum()));
@@ -125,9 +128,67 @@ fn long_chains_and_long_nullable_bodies_stay_linear() {
     }
     chain.add_rule(last, [Item::Nonterminal(chain.start()), Item::Terminal('a')]);
     let wide = bnf(&format!("a ::= \"x\" | {0} a {0}\nb ::= \"\" | \"b\"", "b ".repeat(SIZE)));
-    for &format in Format::ALL {
+    for &format in Format::ALL.iter().filter(|format| !format.needs_lexer()) {
         for grammar in [&chain, &wide] {
             assert!(grammar.export(format).unwrap().len() < 500 * SIZE, "{format}");
         }
     }
+}
+
+#[test]
+fn tools_with_a_lexer_get_tokens_and_repetitions() {
+    let grammar = bnf("list ::= '(' (NAME | 'nil' | list)* ')' %tokens NAME ::= [a-z]+ SPACE ::= ' ' %skip SPACE");
+    let lark = "start: list\nlist: \"(\" (NAME | NIL | list)* \")\"\n\nSPACE: / /\n%ignore SPACE\n\
+                NIL: /(?!nil[a-z])nil/\nNAME: /(?!nil(?![a-z]))[a-z]+/\n";
+    assert_eq!(grammar.export(Format::Lark).unwrap(), lark);
+    let antlr = grammar.export(Format::Antlr).unwrap();
+    assert!(antlr.contains("list_ : LPAREN_ (NAME_ | NIL_ | list_)* RPAREN_ ;\n\nSPACE_ : ' ' -> skip ;"), "{antlr}");
+}
+
+#[test]
+fn every_format_takes_the_languages_or_says_why_not() {
+    for (name, grammar) in grammars::lexed() {
+        for &format in Format::ALL {
+            match grammar.export(format) {
+                Err(ExportError::Unsupported(reason)) if format == Format::TreeSitter => {
+                    assert!(reason.contains("indentation"));
+                }
+                text => assert!(text.unwrap().len() < 2_000_000, "{name} as {format}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn gbnf_has_bounded_gaps_and_what_all_its_readers_take() {
+    let grammar = bnf("s ::= 'a' ';' %tokens SPACE ::= [ \\n] %skip SPACE");
+    let accepts = |exact, text: &str| {
+        let gbnf = grammar.export_with(Format::Gbnf, options(exact, false)).unwrap().text;
+        bnf(&gbnf).accepts(&Vec::from_iter(text.chars()))
+    };
+    assert!(accepts(false, "a\n\n    ; ") && !accepts(false, "a;  ") && accepts(true, "a;  "));
+    let gbnf = bnf(r#"s ::= true "\0a"  true ::= '"' ([^"\[] | "\u{100}!")* '"'"#).export(Format::Gbnf).unwrap();
+    let string = r#""\"" [^\x22\x5B]* ("Ā!" [^\x22\x5B]*)* "\"""#;
+    assert!(gbnf.contains(r#" "\x00\x61""#) && gbnf.contains(string), "{gbnf}");
+    assert!(!gbnf.contains("true ::="), "{gbnf}");
+}
+
+#[test]
+fn fuzzers_get_small_files_and_keep_bytes() {
+    for format in [Format::Nautilus, Format::FuzzingBook] {
+        let export = grammars::unicode().export_with(format, Options::default()).unwrap();
+        assert!(export.text.len() < 10_000 && export.omissions == [Omission::Characters]);
+    }
+    let mut bytes = Options::default();
+    bytes.bytes = true;
+    let fandango = bnf(r#"s ::= "\x89P" [^a]"#).export_with(Format::Fandango, bytes).unwrap().text;
+    assert_eq!(fandango, "<start> ::= b\"\\x89P\" <chars>\n<chars> ::= rb\"[\\x00-`b-\\xFF]\"\n");
+    let choice = bnf("a ::= 'on' | 'off'").export(Format::FuzzingBook).unwrap();
+    assert!(choice.starts_with("{\n\"<start>\": [\"<a_text>\"],"), "{choice}");
+}
+
+#[test]
+fn a_long_literal_gives_no_long_method() {
+    let antlr = bnf(&format!("s ::= '{}'", "a".repeat(5_000))).export(Format::Antlr).unwrap();
+    assert!(antlr.lines().all(|line| line.len() < 1_000));
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use cfglearn::grammar::export::Options;
 use cfglearn::grammar::{Class, Item};
 use cfglearn::learner::papers::Leiss;
 use cfglearn::text::learn_text;
@@ -116,4 +117,16 @@ pub fn learned_json() -> Grammar<char> {
 pub fn learned_brackets() -> Grammar<char> {
     let target = Grammar::from_bnf(r#"s ::= "" | "(" s ")" s"#).unwrap();
     Runner::new().run(&mut Leiss::new(['(', ')']), &mut target.parser(), target.words().take(4)).unwrap().grammar
+}
+
+/// Written grammars that have each feature of a lexer between them.
+pub fn lexed() -> [(&'static str, Grammar<char>); 6] {
+    let read = |name| Grammar::from_bnf(&fs::read_to_string(format!("tests/grammar/languages/{name}.bnf")).unwrap());
+    ["ini", "toml", "xml", "everything", "lua", "python"].map(|name| (name, read(name).unwrap()))
+}
+
+pub fn options(exact: bool, deterministic: bool) -> Options {
+    let mut options = Options::default();
+    (options.exact, options.deterministic) = (exact, deterministic);
+    options
 }

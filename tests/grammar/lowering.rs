@@ -92,7 +92,7 @@ fn languages_keep_their_everyday_texts_and_say_what_they_lack() {
         assert!(lowered.grammar.rule_count() < 100 * grammar.rule_count(), "{}", lowered.grammar.rule_count());
         let mut parser = grammar.parser();
         // Our reader takes GBNF, which has fewer gaps.
-        let gbnf = grammar.export(Format::Gbnf).unwrap().replace("\\U0010FFFF", "\u{10FFFF}");
+        let gbnf = grammar.export(Format::Gbnf).unwrap();
         for copy in [lowered.grammar, bnf(&gbnf)] {
             for word in copy.sampler(0).take(200) {
                 assert!(parser.accepts(&word), "{:?}", String::from_iter(word));

@@ -57,6 +57,9 @@ pub struct Export {
     /// Keep as much of the language as rules over characters can have, however slow that makes the tool
     #[arg(long)]
     exact: bool,
+    /// For Lark's LALR parser and for GBNF, rewrite the rules so that one token decides each step
+    #[arg(long, conflicts_with = "exact")]
+    deterministic: bool,
     /// A grammar file or a BNF file
     grammar: PathBuf,
 }
@@ -69,12 +72,20 @@ impl Export {
     pub fn run(self) -> Result {
         let GrammarFile { grammar, bytes } = load(&self.grammar)?;
         let mut options = Options::default();
-        (options.bytes, options.exact) = (bytes, self.exact);
+        (options.bytes, options.exact, options.deterministic) = (bytes, self.exact, self.deterministic);
         let export = grammar.export_with(self.format, options).map_err(|error| Failure::file(&self.grammar, error))?;
         terminal::print(export.text)?;
         let omissions = export.omissions.iter().map(|omission| format!("    {omission}"));
-        terminal::warn_of_first(usize::MAX, "this export is a subset of the language. It lacks", omissions);
-        if bytes && self.format != Format::Json1 {
+        terminal::warn_of_first(usize::MAX, "this export lacks some of the language", omissions);
+        if export.is_loose {
+            terminal::warn("this export may accept some texts that the grammar rejects");
+        }
+        if self.format == Format::Lark && grammar.lexer().is_some() && !export.has_tokens && !self.exact {
+            terminal::hint(
+                "Lark's lexer cannot read these tokens, so the rules are over characters and slow: use --format lark-python",
+            );
+        }
+        if bytes && !matches!(self.format, Format::Json1 | Format::Fandango) {
             terminal::warn("each character of this grammar stands for a byte: encode its sentences as Latin-1");
         }
         Ok(Status::Done)

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 
+use super::ExportError;
 use super::rules::Body;
 use crate::grammar::{Class, Grammar, Item, NonterminalId};
 use crate::lexer::regular::Cells;
-use crate::symbol::Interner;
 
 const FIRST_NON_ASCII: char = '\u{80}';
 const BEFORE_SURROGATES: char = '\u{D7FF}';
@@ -56,6 +56,29 @@ fn single(character: char) -> Class<char> {
 }
 
 impl Grammar<char> {
+    /// The grammar with its classes cut to U+00FF.
+    pub(super) fn of_bytes(mut self) -> Result<Self, ExportError> {
+        self.cut_to_bytes().map_err(ExportError::NotAByte)?;
+        if self.is_empty() { Err(ExportError::EmptyLanguage) } else { Ok(self) }
+    }
+
+    /// Leaves each class of more than 256 characters its part of ASCII and a few others. Says whether there was one.
+    pub(super) fn narrow_classes(&mut self) -> bool {
+        const TRICKY: &str = "\u{85}\u{A0}\u{E9}\u{301}\u{2028}\u{3042}\u{FEFF}\u{FFFF}\u{1F600}";
+        const MOST_ENDS: usize = 8;
+        let mut has_narrowed = false;
+        for item in self.nonterminals.iter_mut().flat_map(|nonterminal| &mut nonterminal.bodies).flatten() {
+            if let Item::Class(class) = item
+                && class.len() > 256
+            {
+                let ends = class.scalar_ranges().flat_map(|range| [*range.start(), *range.end()]);
+                let ends = Class::from_iter(ends.filter(|end| !end.is_ascii()).take(MOST_ENDS));
+                (*class, has_narrowed) = (class.within(ends.with('\0'..='\x7F').with(TRICKY)), true);
+            }
+        }
+        has_narrowed
+    }
+
     /// In the result each class is a whole body, and so is each `lone` character, as a class.
     ///
     /// A class of more than `largest` characters, which must be 256 or more, becomes a tree of aligned blocks. Classes
@@ -75,16 +98,7 @@ impl Grammar<char> {
     /// In the result any two classes are equal or disjoint, and none holds a terminal, so a lexer can tell them apart.
     pub(super) fn with_disjoint_classes(self) -> Self {
         // With ASCII apart, a generator does not lose it among a million other characters.
-        let mut sets = Interner::default();
-        sets.intern(&Class::new([FIRST_NON_ASCII..=char::MAX]));
-        for item in self.rules().flat_map(|(_, body)| body) {
-            match item {
-                Item::Class(class) => drop(sets.intern(class)),
-                Item::Terminal(character) => drop(sets.intern(&single(*character))),
-                Item::Nonterminal(_) | Item::Token(_) => {}
-            }
-        }
-        let cells = Cells::of(sets.values());
+        let cells = Cells::of(&[self.classes(), vec![Class::new([FIRST_NON_ASCII..=char::MAX])]].concat());
         let class_of = |item: &Item<char>| if let Item::Class(class) = item { Some(class.clone()) } else { None };
         self.replace_by_unions(class_of, |class| {
             cells.within(class).into_iter().map(|cell| cells.class(cell).clone()).collect()

@@ -25,7 +25,8 @@ pub(super) fn fuzzing_book(grammar: Grammar<char>) -> Result<String, ExportError
         text: str::to_owned,
         lone: '<',
     };
-    let rules = template.rules(grammar)?;
+    // Its parsers take no other start rule.
+    let rules = template.rules(grammar.arranged().with_single_start())?;
     let entries = rules.iter().map(|(name, bodies)| format!("\"{name}\": [{}]", bodies.join(", ")));
     Ok(format!("{{\n{}\n}}\n", entries.collect::<Vec<_>>().join(",\n")))
 }

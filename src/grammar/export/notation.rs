@@ -1,7 +1,7 @@
-//! Lark, GBNF and Fandango: BNF with different punctuation.
+//! Lark over characters, and Fandango: BNF with different punctuation.
 
 use super::rules::Body;
-use super::spelling::{Escapes, Piece, choice, names, pieces, utf16_escape};
+use super::spelling::{Escapes, Piece, byte_escape, choice, names, pieces, utf16_escape};
 use crate::grammar::{Class, Grammar};
 
 pub(super) fn lark(grammar: Grammar<char>) -> String {
@@ -11,25 +11,14 @@ pub(super) fn lark(grammar: Grammar<char>) -> String {
         defines: ": ",
         line_break: "\n    | ",
         empty: "",
+        text: |text| Escapes::Python.literal(text),
         // Lark undoes `\u` escapes before the regular expression sees them.
         class: |class| format!("/{}/", Escapes::Python.class(class, |special| format!("\\{special}"))),
     };
     notation.write(&grammar.arranged())
 }
 
-pub(super) fn gbnf(grammar: Grammar<char>) -> String {
-    let notation = Notation {
-        reserved: &["root"],
-        name: |name| name.replace('_', "-"),
-        defines: " ::= ",
-        line_break: " |\n    ",
-        empty: "\"\"",
-        class: |class| Escapes::Python.class(class, utf16_escape),
-    };
-    notation.write(&grammar.arranged())
-}
-
-pub(super) fn fandango(grammar: Grammar<char>) -> String {
+pub(super) fn fandango(grammar: Grammar<char>, bytes: bool) -> String {
     // Fandango lists a class anew for each character that it draws from it.
     const LARGEST_CLASS: usize = 1 << 16;
     let notation = Notation {
@@ -83,7 +72,17 @@ pub(super) fn fandango(grammar: Grammar<char>) -> String {
         defines: " ::= ",
         line_break: " \\\n    | ",
         empty: "\"\"",
+        text: |text| Escapes::Python.literal(text),
         class: |class| format!("r\"{}\"", Escapes::Python.class(class, utf16_escape)),
+    };
+    let notation = match bytes {
+        true => Notation {
+            empty: "b\"\"",
+            text: |text| format!("b{}", Escapes::Bytes.literal(text)),
+            class: |class| format!("rb\"{}\"", Escapes::Bytes.class(class, byte_escape)),
+            ..notation
+        },
+        false => notation,
     };
     notation.write(&grammar.with_classes_apart(LARGEST_CLASS, None).arranged())
 }
@@ -95,16 +94,17 @@ struct Notation {
     defines: &'static str,
     line_break: &'static str,
     empty: &'static str,
+    text: fn(&str) -> String,
     class: fn(&Class<char>) -> String,
 }
 
 impl Notation {
     fn write(&self, grammar: &Grammar<char>) -> String {
         let names: Vec<_> = names(grammar, self.reserved).iter().map(|name| (self.name)(name)).collect();
-        let piece = |piece: Piece<'_>| match piece {
+        let piece = |piece: Piece| match piece {
             Piece::Nonterminal(id) => names[id.index()].clone(),
-            Piece::Text(text) => Escapes::Python.literal(&text),
-            Piece::Class(class) => (self.class)(class),
+            Piece::Text(text) => (self.text)(&text),
+            Piece::Class(class) => (self.class)(&class),
         };
         let mut text = String::new();
         for head in grammar.nonterminals() {

@@ -1,9 +1,11 @@
 //! Small changes to a grammar's rules that keep its language.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashSet;
 
 use crate::grammar::flat::Flat;
-use crate::grammar::{Grammar, Item, NonterminalId};
+use crate::grammar::{Class, Grammar, Item, NonterminalId};
 use crate::symbol::Interner;
 
 pub(super) type Body = Vec<Item<char>>;
@@ -12,7 +14,61 @@ pub(super) fn nonterminal(item: &Item<char>) -> Option<NonterminalId> {
     if let Item::Nonterminal(id) = item { Some(*id) } else { None }
 }
 
+impl Item<char> {
+    /// The characters of a terminal or a class.
+    pub(super) fn class(&self) -> Option<Class<char>> {
+        match self {
+            Self::Terminal(character) => Some((*character).into()),
+            Self::Class(class) => Some(class.clone()),
+            Self::Nonterminal(_) | Self::Token(_) => None,
+        }
+    }
+}
+
+impl Class<char> {
+    /// A terminal if the class has one member.
+    pub(in crate::grammar) fn into_item(self) -> Item<char> {
+        match *self.ranges() {
+            [(first, last)] if first == last => Item::Terminal(first),
+            _ => Item::Class(self),
+        }
+    }
+}
+
 impl Grammar<char> {
+    /// The distinct terminals and classes, as classes.
+    pub(super) fn classes(&self) -> Vec<Class<char>> {
+        let classes = self.rules().flat_map(|(_, body)| body).filter_map(Item::class);
+        BTreeSet::from_iter(classes).into_iter().collect()
+    }
+
+    /// Cuts long bodies into parts, since a rule becomes a method and Java limits the size of those.
+    pub(super) fn with_short_bodies(mut self) -> Self {
+        const LONGEST: usize = 200;
+        for head in self.nonterminals() {
+            for mut body in self.take_bodies(head) {
+                while body.len() > LONGEST {
+                    let part =
+                        |part: &[Item<char>]| Item::Nonterminal(self.add_helper(head, "part", vec![part.to_vec()]));
+                    body = body.chunks(LONGEST).map(part).collect();
+                }
+                self.add_rule(head, body);
+            }
+        }
+        self
+    }
+
+    /// The start symbol gets one body, which is one nonterminal.
+    pub(super) fn with_single_start(mut self) -> Self {
+        let start = self.start();
+        if !matches!(self.bodies(start), [body] if matches!(body[..], [Item::Nonterminal(_)])) {
+            let bodies = self.take_bodies(start);
+            let inner = self.add_helper(start, "text", bodies);
+            self.add_rule(start, [Item::Nonterminal(inner)]);
+        }
+        self
+    }
+
     pub(super) fn take_bodies(&mut self, head: NonterminalId) -> Vec<Body> {
         std::mem::take(&mut self.nonterminals[head.index()].bodies)
     }

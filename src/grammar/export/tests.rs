@@ -118,3 +118,46 @@ fn a_large_class_is_cut_without_loss_or_overlap() {
         }
     }
 }
+
+/// Rules in which `(` and `)` mostly nest, some of them across rules.
+fn bracketed_grammars() -> impl Iterator<Item = Grammar<char>> {
+    let parts = [
+        "'a'",
+        "'b'",
+        "[ab]",
+        "s",
+        "x",
+        "y",
+        "x?",
+        "y*",
+        "'(' s ')'",
+        "'(' x ')'",
+        "'(' y ')'",
+        "open ')'",
+        "'(' close",
+    ];
+    (0..120).map(move |seed| {
+        let mut rng = Rng::with_seed(seed);
+        let mut rules = String::from("s ::= x y  open ::= '(' | open 'a'  close ::= y ')' | 'b' close\n");
+        for head in ["s", "x", "y", "x", "y", "x", "y"] {
+            let body = Vec::from_iter((0..rng.usize(..4)).map(|_| parts[rng.usize(..parts.len())]));
+            rules += &format!("{head} ::= '' {}\n", body.join(" "));
+        }
+        Grammar::from_bnf(&rules).unwrap()
+    })
+}
+
+#[test]
+fn deterministic_rules_have_one_tree_for_each_word_and_say_if_they_have_more_words() {
+    let mut counts = [0; 2];
+    for grammar in bracketed_grammars().chain(random_grammars().take(60)).filter(|grammar| !grammar.is_empty()) {
+        let Ok(result) = grammar.deterministic(true) else { continue };
+        let [own, new] = [&grammar, &result.grammar].map(|grammar| Vec::from_iter(grammar.words_up_to(5)));
+        assert!(own == new || !result.is_exact, "{grammar}\nbecame\n{}", result.grammar);
+        let mut parser = result.grammar.parser();
+        let mut words = own.into_iter().step_by(5).chain(grammar.sampler(0).take(3));
+        assert!(words.all(|word| parser.parse(&word).is_ok_and(|tree| !tree.is_ambiguous())), "{grammar}");
+        counts[usize::from(result.is_exact)] += 1;
+    }
+    assert!(counts[0] > 5 && counts[1] > 60, "{counts:?}");
+}

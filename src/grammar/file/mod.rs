@@ -13,10 +13,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::expression::Form;
-use super::{Class, Context, Evidence, Grammar, Item, NonterminalId};
+use super::transform::LAST_BYTE;
+use super::{Class, Context, Evidence, Grammar, NonterminalId};
 use crate::lexer::{self as value, Definition, Extent, Pattern};
-
-const LAST_BYTE: char = '\u{ff}';
 
 /// What a grammar file holds. `docs/grammars.md` describes the format.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -218,13 +217,8 @@ fn class(ranges: &[(char, char)], rule: &str) -> Result<Class<char>, FileError> 
 
 /// What reading and writing both ask of a grammar.
 fn checked(mut grammar: Grammar<char>, bytes: bool) -> Result<Grammar<char>, FileError> {
-    let items = grammar.nonterminals.iter_mut().flat_map(|nonterminal| &mut nonterminal.bodies).flatten();
-    for item in items.filter(|_| bytes) {
-        match item {
-            Item::Terminal(character) if *character > LAST_BYTE => return Err(FileError::NotAByte(*character)),
-            Item::Class(class) => *class = class.within('\0'..=LAST_BYTE),
-            _ => {}
-        }
+    if bytes {
+        grammar.cut_to_bytes().map_err(FileError::NotAByte)?;
     }
     if let Some(lexer) = grammar.lexer().filter(|_| bytes) {
         let mut definition = Definition::clone(lexer);
@@ -262,15 +256,7 @@ fn of_bytes(pattern: &Pattern) -> Pattern {
     }
 }
 
-/// The file of format 1 for a grammar without a lexer.
-pub(super) fn write_plain(grammar: &Grammar<char>, bytes: bool) -> Result<String, FileError> {
-    let all = Vec::from_iter(grammar.nonterminals().map(|id| id.0));
-    let mut plain = grammar.rebuilt(&all, |id| grammar.bodies(NonterminalId(id)).to_vec());
-    plain.nonterminals.iter_mut().for_each(|nonterminal| nonterminal.example = None);
-    write(&plain, bytes)
-}
-
-fn write(grammar: &Grammar<char>, bytes: bool) -> Result<String, FileError> {
+pub(super) fn write(grammar: &Grammar<char>, bytes: bool) -> Result<String, FileError> {
     let grammar = checked(grammar.trimmed(), bytes)?.trimmed();
     let names = grammar.rule_names();
     let is_plain =

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::grammar::alike::merge_alike;
 use crate::grammar::flat::{Atom, Flat};
 use crate::grammar::groups::Groups;
 use crate::grammar::{Class, Grammar, Item, NonterminalId};
@@ -96,7 +97,7 @@ impl Draft {
         self.inline();
         self.hoist_gaps();
         for _ in 0..2 {
-            self.merge_alike();
+            merge_alike(&mut self.bodies, |id| self.labels[id].0);
             self.inline();
         }
         let order = Flat::of_bodies(&self.bodies).reachable();
@@ -113,10 +114,7 @@ impl Draft {
             grammar.set_name(ids[&old], if role == Role::Part { format!("{base}_{count}") } else { base.clone() });
             let item = |atom: &Atom| match *atom {
                 Atom::Nonterminal(id) => Item::Nonterminal(ids[&id]),
-                Atom::Terminal(class) => match &self.classes.values()[class as usize] {
-                    class if class.len() == 1 => Item::Terminal(class.ranges()[0].0),
-                    class => Item::Class(class.clone()),
-                },
+                Atom::Terminal(class) => self.classes.values()[class as usize].clone().into_item(),
             };
             self.bodies[old as usize].iter().for_each(|body| grammar.add_rule(ids[&old], body.iter().map(item)));
         }
@@ -211,29 +209,5 @@ impl Draft {
                 *body = atoms.skip(usize::from(lead(head).is_some())).collect();
             }
         }
-    }
-
-    /// Merges the nonterminals whose rules are the same once they are merged.
-    fn merge_alike(&mut self) {
-        let mut live = Vec::from_iter((0..self.bodies.len()).filter(|&id| !self.bodies[id].is_empty()));
-        live.sort_by_key(|&id| self.labels[id].0);
-        let (mut blocks, mut count) = (Vec::from_iter((0..self.bodies.len()).map(|id| id.min(1) as u32)), 0);
-        let renamed = |body: &[Atom], blocks: &[u32]| {
-            Vec::from_iter(
-                body.iter().map(|&atom| atom.nonterminal().map_or(atom, |id| Atom::Nonterminal(blocks[id as usize]))),
-            )
-        };
-        loop {
-            let (mut firsts, mut finer) = (HashMap::new(), blocks.clone());
-            for &id in &live {
-                let bodies = BTreeSet::from_iter(self.bodies[id].iter().map(|body| renamed(body, &blocks)));
-                finer[id] = *firsts.entry((blocks[id], bodies)).or_insert(id as u32);
-            }
-            blocks = finer;
-            if std::mem::replace(&mut count, firsts.len()) == count {
-                break;
-            }
-        }
-        self.bodies.iter_mut().flatten().for_each(|body| *body = renamed(body, &blocks));
     }
 }

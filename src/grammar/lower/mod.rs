@@ -20,6 +20,8 @@ use crate::lexer::regular::{Gaps, Regular, Stepper, TooLarge};
 use crate::lexer::{Form, Lexer};
 use crate::symbol::from_text;
 
+/// The name of the nonterminals for gaps. Those for a token have its name.
+pub(super) const GAP: &str = "gap";
 /// A product may take so many steps for each item of the rules, within these bounds.
 const STEPS_PER_ITEM: usize = 1_000;
 const STEPS: (usize, usize) = (50_000, 5_000_000);
@@ -50,6 +52,10 @@ pub enum Omission {
     Nesting,
     /// Most comments, and long runs of white space.
     Gaps,
+    /// A byte order mark at the start.
+    ByteOrderMark,
+    /// The texts that the grammar spells out [whole](Form::Whole).
+    WholeTexts,
     /// Most characters of a large class, beyond ASCII.
     Characters,
     /// Every word, since the rules would be too many.
@@ -65,6 +71,8 @@ impl fmt::Display for Omission {
             Self::Touching => "some tokens with no gap between them",
             Self::Nesting => "many nests that are opened in one rule and closed in another",
             Self::Gaps => "most comments and long runs of white space",
+            Self::ByteOrderMark => "a byte order mark at the start",
+            Self::WholeTexts => "the examples that the grammar spells out whole",
             Self::Characters => "most characters of large classes beyond ASCII",
             Self::Everything => "every sentence, since the rules would be too many",
         })
@@ -87,7 +95,15 @@ impl Style {
     /// For a generator that should spend its size on tokens.
     pub(super) const SPARSE: Self = Self { is_compact: true, gaps: Gaps::Sparse, nests: 4 };
     /// For a language model, which could go on for ever in a gap.
-    pub(super) const BOUNDED: Self = Self { is_compact: true, gaps: Gaps::Bounded, nests: 4 };
+    pub(super) const BOUNDED: Self = Self { is_compact: false, gaps: Gaps::Bounded, nests: 4 };
+
+    pub(super) fn compact(self) -> Self {
+        Self { is_compact: true, ..self }
+    }
+
+    fn is_full(self) -> bool {
+        self == Self::FULL
+    }
 }
 
 impl<T: Symbol> Grammar<T> {
@@ -115,13 +131,13 @@ impl<T: Symbol> Grammar<T> {
     pub(super) fn lowered_as(&self, style: Style) -> Lowered<T> {
         let Some(lexer) = &self.lexer else { return Lowered { grammar: self.clone(), omissions: Vec::new() } };
         let source = self.trimmed();
-        let smaller = [4, 2, 1].map(|nests| Style { is_compact: true, nests, ..style });
+        let smaller = [4, 2, 1].map(|nests| Style { nests, ..style.compact() });
         let mut styles = [style].into_iter().chain(smaller.into_iter().filter(|&other| other != style));
         let lowered = styles.find_map(|style| source.lower(lexer, style).ok());
         let (grammar, omissions) = lowered.unwrap_or_else(|| (Grammar::default(), vec![Omission::Everything]));
         let mut grammar = (Box::new(grammar) as Box<dyn Any>).downcast().map_or_else(|_| Self::default(), |own| *own);
         let mut parser = None;
-        for kind in &lexer.kinds {
+        for kind in lexer.kinds.iter().filter(|_| style.gaps == Gaps::All) {
             if let Form::Whole(text) = &kind.form
                 && parser.get_or_insert_with(|| self.parser()).accepts(&from_text(text))
             {
@@ -158,13 +174,14 @@ impl<T: Symbol> Grammar<T> {
 fn omitted(lexer: &Lexer, stepper: &Stepper, style: Style) -> BTreeSet<Omission> {
     let has = |wanted: fn(&Form) -> bool| lexer.kinds.iter().any(|kind| wanted(&kind.form));
     let mut firsts = lexer.tokens().flat_map(|(token, _)| stepper.regular.first_cells(token));
-    let skips_mark = lexer.skips_byte_order_mark && style.is_compact;
     let omissions = [
         (Omission::Indentation, !lexer.indentation.modes.is_empty()),
         (Omission::Echoes, has(|form| matches!(form, Form::Echo(_)))),
         (Omission::Fences, has(|form| matches!(form, Form::Fence(_)))),
         (Omission::Touching, firsts.any(|cell| stepper.doubtful[cell])),
-        (Omission::Gaps, skips_mark || style.gaps != Gaps::All && !stepper.trivia_cells.is_clear()),
+        (Omission::ByteOrderMark, lexer.skips_byte_order_mark && !style.is_full()),
+        (Omission::WholeTexts, style.gaps != Gaps::All && has(|form| matches!(form, Form::Whole(_)))),
+        (Omission::Gaps, style.gaps != Gaps::All && !stepper.trivia_cells.is_clear()),
     ];
     omissions.into_iter().filter_map(|(omission, holds)| holds.then_some(omission)).collect()
 }

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::ahead::{Ahead, token};
 use super::cursor::{Block, Cursor};
 use super::draft::{Draft, Role};
-use super::{Omission, Style};
+use super::{GAP, Omission, Style};
 use crate::grammar::flat::{Atom, Flat};
 use crate::lexer::regular::{Site, Stepper, TooLarge, Trace};
 use crate::lexer::{Lexer, Stack, Token};
@@ -116,7 +116,7 @@ impl<'p> Product<'p> {
         self.draft.add(Role::Named, name, Vec::new());
         let (trace, stack) = (self.traces.intern(&self.stepper.first_trace()), self.stacks.intern(&Stack::default()));
         let first = Cursor { trace, stack, is_inside: false, marker: None, shift: None, block: None };
-        let widths: &[u8] = if self.style.is_compact { &[4] } else { &[4, 2] };
+        let widths: &[u8] = if self.style.is_full() { &[4, 2] } else { &[4] };
         let blocks =
             widths.iter().map(|&width| (!lexer.indentation.modes.is_empty()).then_some(Block { depth: 0, width }));
         let calls = BTreeSet::from_iter(blocks.map(|block| self.call(0, Cursor { block, ..first })));
@@ -133,7 +133,7 @@ impl<'p> Product<'p> {
                 bodies.extend(ways.iter().map(|(gap, ..)| [&[Atom::Nonterminal(whole)], &gap[..]].concat()));
             }
         }
-        if lexer.skips_byte_order_mark && !self.style.is_compact {
+        if lexer.skips_byte_order_mark && self.style.is_full() {
             let (mark, name) = (self.draft.text("\u{feff}"), self.draft.name("byte_order_mark"));
             let mark = Atom::Nonterminal(self.draft.add(Role::Named, name, vec![Vec::new(), mark]));
             bodies.iter_mut().for_each(|body| body.insert(0, mark));
@@ -255,6 +255,7 @@ impl<'p> Product<'p> {
         // With one outcome, a parser that works from the top down need not guess how a long phrase will end.
         if self.style.is_compact
             && self.source.ahead.is_unbounded[head as usize]
+            && !self.traces.values()[cursor.trace as usize].is_first()
             && self.stepper.skips_spaces()
             && !cursor.is_waiting()
         {
@@ -312,7 +313,7 @@ impl<'p> Product<'p> {
     fn language(&mut self, number: u32, token: Option<Token>) -> Vec<Atom> {
         let atoms = self.languages.entry((number, token.is_some())).or_insert_with(|| {
             let (language, cells) = (self.stepper.language(number), &self.stepper.regular.cells);
-            let (role, name) = token.map_or((Role::Gap, "gap"), |token| (Role::Named, self.source.lexer.name(token)));
+            let (role, name) = token.map_or((Role::Gap, GAP), |token| (Role::Named, self.source.lexer.name(token)));
             self.draft.language(language, cells, role, name)
         });
         atoms.clone()

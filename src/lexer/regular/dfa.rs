@@ -1,4 +1,4 @@
-//! Deterministic finite automata over [`Cells`].
+//! Deterministic finite automata over small numbers, which are mostly those of [`Cells`].
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::Hash;
@@ -29,11 +29,11 @@ pub(crate) struct Dfa {
 impl Dfa {
     /// The states that steps lead to, with an automaton of them that accepts nothing yet.
     pub(super) fn explore<S: Clone + Eq + Hash>(
-        cells: &Cells,
+        width: usize,
         start: S,
         mut step: impl FnMut(&S, usize) -> Option<S>,
     ) -> Result<(Self, Vec<S>), TooLarge> {
-        let (mut states, mut next, width) = (Interner::default(), Vec::new(), cells.count());
+        let (mut states, mut next) = (Interner::default(), Vec::new());
         states.intern(&start);
         while let Some(state) = states.values().get(next.len() / width).cloned() {
             next.extend((0..width).map(|cell| step(&state, cell).map_or(DEAD, |to| states.intern(&to))));
@@ -45,13 +45,13 @@ impl Dfa {
     }
 
     /// The minimal automaton of the texts that lead to an accepted state.
-    pub(super) fn build<S: Clone + Eq + Hash>(
-        cells: &Cells,
+    pub(crate) fn build<S: Clone + Eq + Hash>(
+        width: usize,
         start: S,
         step: impl FnMut(&S, usize) -> Option<S>,
         accepts: impl Fn(&S) -> bool,
     ) -> Result<Self, TooLarge> {
-        let (graph, states) = Self::explore(cells, start, step)?;
+        let (graph, states) = Self::explore(width, start, step)?;
         Ok(graph.accepting(|state| accepts(&states[state as usize])))
     }
 
@@ -65,7 +65,15 @@ impl Dfa {
             let next = from.iter().flat_map(|&position| &positions.follow[position]).copied();
             Some(BTreeSet::from_iter(next.filter(|&to| positions.own[to].contains(&cell)))).filter(|to| !to.is_empty())
         };
-        Self::build(cells, BTreeSet::from([0]), step, |set| last.iter().any(|position| set.contains(position)))
+        Self::build(cells.count(), BTreeSet::from([0]), step, |set| last.iter().any(|position| set.contains(position)))
+    }
+
+    /// The words that hold a character, which must be a cell of its own.
+    pub(crate) fn holding(&self, character: char, cells: &Cells) -> Result<Self, TooLarge> {
+        let step = |&(state, holds): &(u32, bool), cell| {
+            Some((self.step(state, cell)?, holds || cell == cells.cell(character)))
+        };
+        Self::build(cells.count(), (0, false), step, |&(state, holds)| holds && self.accepts(state))
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -80,12 +88,12 @@ impl Dfa {
         self.accepts.get(state as usize) == Some(&true)
     }
 
-    pub(super) fn step(&self, state: u32, cell: usize) -> Option<u32> {
-        self.next.get(state as usize * self.width + cell).copied().filter(|&to| to != DEAD)
+    pub(crate) fn step(&self, state: u32, cell: usize) -> Option<u32> {
+        self.next.get(state as usize * self.width + cell).copied().filter(|&to| to != DEAD && cell < self.width)
     }
 
     /// The cells on which a state has a step, each with its target.
-    pub(super) fn steps(&self, state: u32) -> impl Iterator<Item = (usize, u32)> {
+    pub(crate) fn steps(&self, state: u32) -> impl Iterator<Item = (usize, u32)> {
         (0..self.width).filter_map(move |cell| Some((cell, self.step(state, cell)?)))
     }
 

@@ -65,7 +65,9 @@ pub(super) fn members(fence: &Fence, delimiters: &[(String, String)], cells: &Ce
             }
             (!longer.is_some_and(|longer| openers.accepts(longer))).then_some((state, length, longer, recent))
         };
-        members.push(Dfa::build(cells, (0, 0, Some(0), String::new()), step, |(state, ..)| whole.accepts(*state))?);
+        members.push(Dfa::build(cells.count(), (0, 0, Some(0), String::new()), step, |(state, ..)| {
+            whole.accepts(*state)
+        })?);
     }
     let (graph, states) = super::product(&members, cells)?;
     Ok(graph.accepting(|state| states[state as usize].iter().any(|&(index, own)| members[index].accepts(own))))

@@ -7,11 +7,14 @@ mod cells;
 mod dfa;
 mod fences;
 mod scans;
+mod stateless;
 mod steps;
+mod table;
 
 pub(crate) use cells::Cells;
 pub(crate) use dfa::{Dfa, TooLarge};
 pub(crate) use steps::{Gaps, Margin, Site, Stepper, Trace};
+pub(crate) use table::{Entry, Table, Verdict};
 
 use std::collections::BTreeSet;
 
@@ -95,7 +98,7 @@ impl Regular {
 
 fn product(languages: &[Dfa], cells: &Cells) -> Result<(Dfa, Vec<Alive>), TooLarge> {
     let start = (0..languages.len()).filter(|&index| !languages[index].is_empty()).map(|index| (index, 0)).collect();
-    Dfa::explore(cells, start, |alive: &Alive, cell| {
+    Dfa::explore(cells.count(), start, |alive: &Alive, cell| {
         let next = alive.iter().filter_map(|&(index, state)| Some((index, languages[index].step(state, cell)?)));
         Some(Vec::from_iter(next)).filter(|next| !next.is_empty())
     })

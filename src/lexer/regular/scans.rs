@@ -35,7 +35,7 @@ impl Scan {
             });
             is_alive.then_some((state, fence, breaks || cell == line_feed))
         };
-        let (graph, states) = Dfa::explore(&regular.cells, (0, None, false), step)?;
+        let (graph, states) = Dfa::explore(regular.cells.count(), (0, None, false), step)?;
         let readings = Vec::from_iter(states.iter().map(|&(state, fence, _)| match fence {
             Some(fence) => {
                 regular.matching(state, Part::Fenced).any(|own| own == fence).then(|| reader.intern(vec![fence]))

@@ -278,7 +278,7 @@ impl Stepper {
         };
         Ok(self
             .languages
-            .intern(&Dfa::build(cells, None, step, |state| state.is_some_and(|state| all.accepts(state)))?))
+            .intern(&Dfa::build(cells.count(), None, step, |state| state.is_some_and(|state| all.accepts(state)))?))
     }
 
     fn trivia(&mut self, site: &Site, mode: ModeId) -> Result<Rc<Trivia>, TooLarge> {
@@ -305,7 +305,7 @@ impl Stepper {
             Some((gap, state)) if scans[gap as usize].graph.step(state, cell).is_some() => go(gap, state, cell),
             Some((gap, state)) => go(ended(gap, state)?, 0, cell),
         };
-        let (graph, states) = Dfa::explore(cells, None, step)?;
+        let (graph, states) = Dfa::explore(cells.count(), None, step)?;
         let mut exits = Interner::default();
         let exit_of = Vec::from_iter(states.into_iter().map(|state| {
             let Some((gap, state)) = state else { return Some(exits.intern(&(Gap::None, trace.forbidden.clone()))) };
@@ -353,7 +353,8 @@ impl Stepper {
             let exit = trivia.exit_of[state as usize].filter(|exit| key.1.contains(exit));
             exit.is_some_and(|exit| spaces == column || !is_first && trivia.exits[exit as usize].0 != Gap::Break)
         };
-        let number = self.languages.intern(&Dfa::build(cells, (0, column.and(Some(0)), (0, 0)), step, accepts)?);
+        let number =
+            self.languages.intern(&Dfa::build(cells.count(), (0, column.and(Some(0)), (0, 0)), step, accepts)?);
         self.gaps.insert(key, number);
         Ok(number)
     }

@@ -10,8 +10,10 @@ import importlib
 import json
 import os
 import random
+import runpy
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 CONDA = Path(os.environ["TOOLS"]) / "conda"
@@ -26,14 +28,56 @@ def succeeds(parse, text, rejection):
     return True
 
 
-def lark(file, texts, count):
-    import lark
+def lark_verdicts(parser, texts):
+    from lark import UnexpectedInput
 
-    parser = lark.Lark(file.read_text(), ambiguity="forest")
-    return {"accepted": [succeeds(parser.parse, text, lark.UnexpectedInput) for text in texts]}
+    return {"accepted": [succeeds(parser.parse, text, UnexpectedInput) for text in texts]}
+
+
+def lark(file, texts, count):
+    from lark import Lark
+
+    return lark_verdicts(Lark(file.read_text(), ambiguity="forest"), texts)
+
+
+def lark_lalr(file, texts, count):
+    from lark import Lark
+
+    return lark_verdicts(Lark(file.read_text(), parser="lalr"), texts)
+
+
+def lark_python(file, texts, count):
+    return lark_verdicts(runpy.run_path(file)["parser"](), texts)
+
+
+lark_python_lalr = lark_python
+
+
+def tree_sitter(file, texts, count):
+    from tree_sitter import Language, Parser
+
+    subprocess.run([CONDA / "bin/tree-sitter", "generate", "--abi", "14", file.name], cwd=file.parent, check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", "-Isrc", "src/parser.c", "-o", "learned.so"], cwd=file.parent, check=True)
+    language = ctypes.CFUNCTYPE(ctypes.c_void_p)(("tree_sitter_learned", ctypes.CDLL(file.parent / "learned.so")))
+    warnings.simplefilter("ignore", DeprecationWarning)  # It would rather have a capsule than an address.
+    parser = Parser(Language(language()))
+    return {"accepted": [not parser.parse(text.encode()).root_node.has_error for text in texts]}
+
+
+def antlr_in_java(file, texts):
+    java = CONDA / "bin/java"
+    subprocess.run([java, "-jar", ANTLR_JAR, "-Werror", "-no-listener", file], check=True)
+    sources = [*file.parent.glob("*.java"), Path(__file__).with_name("Verdicts.java")]
+    subprocess.run([CONDA / "bin/javac", "-cp", ANTLR_JAR, "-d", file.parent, *sources], check=True)
+    lines = "".join(text.encode().hex() + "\n" for text in texts)
+    verdicts = subprocess.check_output([java, "-cp", f"{ANTLR_JAR}:{file.parent}", "Verdicts"], input=lines, text=True)
+    return {"accepted": [verdict == "true" for verdict in verdicts.split()]}
 
 
 def antlr(file, texts, count):
+    if "@lexer::members" in file.read_text():
+        return antlr_in_java(file, texts)
+
     import antlr4
     from antlr4.error.Errors import ParseCancellationException
 
@@ -106,7 +150,19 @@ def nautilus(file, texts, count):
 def fuzzing_book(file, texts, count):
     from fuzzingbook.GrammarFuzzer import GrammarFuzzer
 
-    fuzzer = GrammarFuzzer(json.loads(file.read_text()))
+    class Fuzzer(GrammarFuzzer):
+        costs = None
+
+        def symbol_cost(self, symbol, seen=None):
+            if self.costs is None:
+                self.costs, known = dict.fromkeys(self.grammar, float("inf")), None
+                while known != self.costs:
+                    known = dict(self.costs)
+                    for name, bodies in reversed(self.grammar.items()):
+                        self.costs[name] = min(map(self.expansion_cost, bodies))
+            return self.costs[symbol]
+
+    fuzzer = Fuzzer(json.loads(file.read_text()))
     return {"generated": [fuzzer.fuzz() for _ in range(count)]}
 
 

@@ -1,0 +1,238 @@
+//! The subset construction: all groups that one opener may begin are followed at once, until the closer tells which fit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::network::Network;
+use crate::grammar::flat::Atom;
+use crate::lexer::regular::TooLarge;
+use crate::symbol::Interner;
+
+/// The automaton has at most so many states, and so many for each place in the rules.
+const MOST_STATES: usize = 20_000;
+const MOST_GROWTH: usize = 10;
+
+/// What an automaton remembers of a group after its closer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Memory {
+    /// Which of the groups that might have come it was.
+    Exact,
+    /// Only the closer. The text may go on as after any group that might have come, which needs fewer states.
+    Closer,
+}
+
+/// Groups by their indices, each with the state of its automaton.
+type Threads = BTreeSet<(usize, u32)>;
+type Bodies = Vec<Vec<Atom>>;
+/// The numbers of some ways in which a level can end.
+type Exits = BTreeSet<u32>;
+
+#[derive(Default)]
+struct State {
+    steps: Vec<(usize, u32)>,
+    calls: Vec<Call>,
+    /// The exits right here, and those that can be reached.
+    own: Exits,
+    reached: Exits,
+}
+
+struct Call {
+    opener: usize,
+    /// The first state inside.
+    inside: u32,
+    /// For each of its exits, the state after the group.
+    returns: BTreeMap<u32, u32>,
+}
+
+/// What a nonterminal of the result stands for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Phrase {
+    Start,
+    /// What leads from a state to one of the exits.
+    Rest(u32, Exits),
+    /// An opener, the nonterminal for the inside, and a closer.
+    Group(usize, u32, usize),
+}
+
+pub(super) struct Levels<'n> {
+    network: &'n Network,
+    memory: Memory,
+    most_states: usize,
+    threads: Interner<Threads>,
+    states: Vec<State>,
+    /// A closer or the end of the text, with the groups that fit what came before it.
+    exits: Interner<(Option<usize>, Vec<usize>)>,
+}
+
+impl<'n> Levels<'n> {
+    pub(super) fn new(network: &'n Network, memory: Memory) -> Result<Self, TooLarge> {
+        let most_states = (MOST_GROWTH * network.size).min(MOST_STATES);
+        let mut levels = Self {
+            network,
+            memory,
+            most_states,
+            threads: Interner::default(),
+            states: Vec::new(),
+            exits: Interner::default(),
+        };
+        levels.threads.intern(&Threads::from([(network.groups.len() - 1, 0)]));
+        let (most, mut has_changed) = (levels.most_states, true);
+        while std::mem::take(&mut has_changed) {
+            while let Some(threads) = levels.threads.values().get(levels.states.len()).cloned() {
+                let state = levels.state(&threads);
+                levels.states.push(state);
+                if levels.states.len() > most {
+                    return Err(TooLarge);
+                }
+            }
+            for state in (0..levels.states.len()).rev() {
+                has_changed |= levels.spread(state);
+            }
+        }
+        Ok(levels)
+    }
+
+    fn state(&mut self, threads: &Threads) -> State {
+        let Network { letters, groups, .. } = self.network;
+        let (mut steps, mut calls) = (BTreeMap::<usize, Threads>::new(), BTreeMap::<usize, Threads>::new());
+        let mut exits = BTreeMap::<Option<usize>, BTreeSet<usize>>::new();
+        for &(group, state) in threads {
+            for (letter, to) in groups[group].inside.steps(state) {
+                match letter.checked_sub(*letters).and_then(|inner| Some((inner, groups[inner].brackets?))) {
+                    Some((inner, (opener, _))) => calls.entry(opener).or_default().insert((inner, 0)),
+                    None => steps.entry(letter).or_default().insert((group, to)),
+                };
+            }
+            if groups[group].inside.accepts(state) {
+                let fit = exits.entry(groups[group].brackets.map(|(_, closer)| closer)).or_default();
+                fit.extend((self.memory == Memory::Exact).then_some(group));
+            }
+        }
+        let own =
+            Exits::from_iter(exits.into_iter().map(|(closer, fit)| self.exits.intern(&(closer, Vec::from_iter(fit)))));
+        let steps = steps.iter().map(|(&letter, to)| (letter, self.threads.intern(to))).collect();
+        let call = |(&opener, inside)| Call { opener, inside: self.threads.intern(inside), returns: BTreeMap::new() };
+        State { steps, calls: calls.iter().map(call).collect(), reached: own.clone(), own }
+    }
+
+    /// Follows the exits that have been found since the last time, and says whether there were any.
+    fn spread(&mut self, index: usize) -> bool {
+        let mut has_changed = false;
+        for call in 0..self.states[index].calls.len() {
+            let Call { inside, returns, .. } = &self.states[index].calls[call];
+            let new = self.states[*inside as usize].reached.iter().filter(|exit| !returns.contains_key(exit));
+            for exit in Vec::from_iter(new.copied()) {
+                let ((closer, fit), inside) =
+                    (&self.exits.values()[exit as usize], self.states[index].calls[call].inside);
+                let fits = |group: &usize| match self.memory {
+                    Memory::Exact => fit.contains(group),
+                    Memory::Closer => self.network.groups[*group].brackets.map(|(_, own)| own) == *closer,
+                };
+                let groups = self.threads.values()[inside as usize].iter().map(|&(group, _)| group).filter(fits);
+                let letters = groups.map(|group| self.network.letters + group);
+                let after = self.threads.values()[index].iter().flat_map(|&(group, state)| {
+                    let inside = &self.network.groups[group].inside;
+                    letters.clone().filter_map(move |letter| Some((group, inside.step(state, letter)?)))
+                });
+                let after = self.threads.intern(&Threads::from_iter(after));
+                self.states[index].calls[call].returns.insert(exit, after);
+                has_changed = true;
+            }
+        }
+        let State { steps, calls, reached, .. } = &self.states[index];
+        let nexts = steps.iter().map(|(_, to)| to).chain(calls.iter().flat_map(|call| call.returns.values()));
+        let further =
+            nexts.filter_map(|&to| self.states.get(to as usize)).flat_map(|to| to.reached.difference(reached));
+        let further = Vec::from_iter(further.copied());
+        self.states[index].reached.extend(&further);
+        has_changed || !further.is_empty()
+    }
+
+    /// For each state, the first that does the same, by Moore's algorithm.
+    fn blocks(&self) -> Vec<u32> {
+        let (mut blocks, mut count) = (vec![0; self.states.len()], 0);
+        loop {
+            let block = |state: u32| blocks[state as usize];
+            let mut firsts = hashbrown::HashMap::new();
+            let finer = Vec::from_iter((0..).zip(&self.states).map(|(index, State { steps, calls, own, .. })| {
+                let steps = Vec::from_iter(steps.iter().map(|&(letter, to)| (letter, block(to))));
+                let call = |call: &Call| {
+                    (
+                        call.opener,
+                        block(call.inside),
+                        Vec::from_iter(call.returns.iter().map(|(&exit, &to)| (exit, block(to)))),
+                    )
+                };
+                *firsts.entry((block(index), own, steps, Vec::from_iter(calls.iter().map(call)))).or_insert(index)
+            }));
+            if std::mem::replace(&mut count, firsts.len()) == count {
+                return finer;
+            }
+            blocks = finer;
+        }
+    }
+
+    /// The bodies of the nonterminals, and for each the nonterminal of the source that it is named after.
+    pub(super) fn rules(&self) -> Result<(Vec<Bodies>, Vec<u32>), TooLarge> {
+        let (most, blocks, mut phrases) = (self.most_states, self.blocks(), Interner::default());
+        let (mut all_bodies, mut owners) = (Vec::new(), Vec::new());
+        let rest = |phrases: &mut Interner<Phrase>, state: u32, exits: &Exits| {
+            let exits = &self.states[state as usize].reached & exits;
+            (!exits.is_empty()).then(|| phrases.intern(&Phrase::Rest(blocks[state as usize], exits)))
+        };
+        phrases.intern(&Phrase::Start);
+        while let Some(phrase) = phrases.values().get(all_bodies.len()).cloned() {
+            let [terminal, nonterminal] = [Atom::Terminal, Atom::Nonterminal];
+            let (mut bodies, mut owner) = (Vec::new(), 0);
+            match phrase {
+                Phrase::Start => {
+                    bodies.extend(rest(&mut phrases, 0, &self.states[0].reached).map(|id| vec![nonterminal(id)]))
+                }
+                Phrase::Group(opener, inside, closer) => {
+                    bodies.push(vec![terminal(opener as u32), nonterminal(inside), terminal(closer as u32)]);
+                    owner = self.owner(&phrases.values()[inside as usize]);
+                }
+                Phrase::Rest(state, ref exits) => {
+                    let State { steps, calls, own, .. } = &self.states[state as usize];
+                    bodies.extend((!own.is_disjoint(exits)).then(Vec::new));
+                    for &(letter, to) in steps {
+                        bodies.extend(
+                            rest(&mut phrases, to, exits).map(|id| vec![terminal(letter as u32), nonterminal(id)]),
+                        );
+                    }
+                    for Call { opener, inside, returns } in calls {
+                        let mut ways = BTreeMap::<(Option<usize>, u32), Exits>::new();
+                        for (&exit, &to) in returns {
+                            ways.entry((self.exits.values()[exit as usize].0, blocks[to as usize]))
+                                .or_default()
+                                .insert(exit);
+                        }
+                        for ((closer, to), inner_exits) in ways {
+                            if let Some((closer, after)) = closer.zip(rest(&mut phrases, to, exits))
+                                && let Some(inside) = rest(&mut phrases, *inside, &inner_exits)
+                            {
+                                let group = phrases.intern(&Phrase::Group(*opener, inside, closer));
+                                bodies.push(vec![nonterminal(group), nonterminal(after)]);
+                            }
+                        }
+                    }
+                    owner = self.owner(&phrase);
+                }
+            }
+            all_bodies.push(bodies);
+            owners.push(owner);
+            if all_bodies.len() > most {
+                return Err(TooLarge);
+            }
+        }
+        Ok((all_bodies, owners))
+    }
+
+    fn owner(&self, phrase: &Phrase) -> u32 {
+        let Phrase::Rest(state, _) = *phrase else { return 0 };
+        self.threads.values()[state as usize]
+            .iter()
+            .map(|&(group, _)| self.network.groups[group].owner)
+            .min()
+            .unwrap_or(0)
+    }
+}
