@@ -105,6 +105,8 @@ pub use text::learn_text;
 mod manual {
     #[doc = include_str!("../docs/choosing-a-learner.md")]
     mod choosing_a_learner {}
+    #[doc = include_str!("../docs/automaton-learner.md")]
+    mod automaton_learner {}
     #[doc = include_str!("../docs/grammars.md")]
     mod grammars {}
     #[cfg(all(feature = "journal", feature = "process", unix))]

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::learner::automaton::Automaton;
 use crate::learner::lazy::Lazy;
 use crate::learner::on_demand::{LazyDual, LazyPrimal};
 use crate::learner::papers::{Clark, Dual, Leiss, Primal, Yoshinaka};
@@ -27,6 +28,8 @@ const PARAMETERS: &str = "clark, leiss and yoshinaka take f; dual and primal r a
 pub enum BuiltIn {
     /// [`Lazy`].
     Lazy,
+    /// [`Automaton`], which finds its brackets.
+    Automaton,
     /// [`Clark`].
     Clark {
         /// The most contexts that generate a nonterminal.
@@ -77,7 +80,7 @@ pub enum BuiltIn {
 
 impl BuiltIn {
     /// Each learner, with no bound `f`, with `r = 2` and with the least `k` and `l`.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Lazy,
         Self::Clark { f: None },
         Self::Leiss { f: None },
@@ -87,9 +90,10 @@ impl BuiltIn {
         Self::LazyDual { k: 1 },
         Self::LazyPrimal { k: 1 },
         Self::Substitutable { k: 0, l: 0 },
+        Self::Automaton,
     ];
 
-    /// A new learner. Only those with a bound `f` use the alphabet, and only the lazy ones use the seed.
+    /// A new learner. Only those with a bound `f` use the alphabet, and only the lazy ones and the automaton use the seed.
     ///
     /// # Errors
     /// [`Error::ZeroParameter`](crate::Error::ZeroParameter).
@@ -97,6 +101,7 @@ impl BuiltIn {
         let alphabet = alphabet.iter().cloned();
         Ok(match self {
             Self::Lazy => Box::new(Lazy::new().seed(seed)),
+            Self::Automaton => Box::new(Automaton::new().seed(seed)),
             Self::Clark { f: None } => Box::new(Clark::new(alphabet)),
             Self::Clark { f: Some(f) } => Box::new(Clark::new(alphabet).bounded(f)?),
             Self::Leiss { f: None } => Box::new(Leiss::new(alphabet)),
@@ -113,6 +118,7 @@ impl BuiltIn {
     fn family(self) -> &'static str {
         match self {
             Self::Lazy => "lazy",
+            Self::Automaton => "automaton",
             Self::Clark { .. } => "clark",
             Self::Leiss { .. } => "leiss",
             Self::Dual { .. } => "dual",
@@ -129,7 +135,7 @@ impl fmt::Display for BuiltIn {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.family())?;
         match self {
-            Self::Lazy | Self::Substitutable { k: 0, l: 0 } => Ok(()),
+            Self::Lazy | Self::Automaton | Self::Substitutable { k: 0, l: 0 } => Ok(()),
             Self::Clark { f } | Self::Leiss { f } | Self::Yoshinaka { f } => {
                 f.map_or(Ok(()), |f| write!(out, "(f={f})"))
             }

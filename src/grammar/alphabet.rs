@@ -10,7 +10,7 @@ use crate::lexer::Token;
 use crate::symbol::{as_char, from_char};
 
 /// The first and last code of each range of a terminal or class, in order.
-pub(super) type Codes = smallvec::SmallVec<[(u32, u32); 2]>;
+pub(crate) type Codes = smallvec::SmallVec<[(u32, u32); 2]>;
 
 const FIRST_SURROGATE: u32 = 0xD800;
 const SURROGATES: u32 = 0x800;

@@ -1,5 +1,7 @@
 //! The learners, and the trait that makes them interchangeable.
 
+pub(crate) mod asker;
+pub mod automaton;
 pub mod lazy;
 pub mod on_demand;
 pub mod papers;
@@ -9,6 +11,17 @@ mod teacher;
 pub use teacher::Teacher;
 
 use crate::{Grammar, Result, Symbol};
+
+/// A terminal inside a learner. Tokens are numbered densely from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Token(pub u32);
+
+impl Token {
+    /// A word in the symbols that its tokens number.
+    pub(crate) fn spell<T: Clone>(word: &[Self], symbols: &[T]) -> Vec<T> {
+        word.iter().map(|token| symbols[token.0 as usize].clone()).collect()
+    }
+}
 
 /// Turns examples and an oracle's answers into a grammar.
 ///

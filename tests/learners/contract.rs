@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cfglearn::evaluate::{difference, languages};
+use cfglearn::learner::automaton::Automaton;
 use cfglearn::learner::lazy::Lazy;
 use cfglearn::learner::on_demand::{LazyDual, LazyPrimal};
 use cfglearn::learner::papers::{Clark, Dual, Leiss, Primal, Yoshinaka};
@@ -244,5 +245,7 @@ learners! {
     lazy_dual: LazyDual::new(1).unwrap(),
     lazy_primal: LazyPrimal::new(2).unwrap(),
     lazy: Lazy::new(),
+    automaton: Automaton::new(),
+    automaton_with_brackets: Automaton::new().brackets(['a'], ['b']),
     text: TextLearner::new(),
 }

@@ -1,5 +1,6 @@
 //! What every learner must do, and the loop and the teacher that drive them.
 
+mod automaton;
 mod contract;
 mod equivalence;
 mod on_demand;

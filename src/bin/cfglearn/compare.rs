@@ -22,7 +22,7 @@ pub struct Compare {
     /// A known language, such as dyck, json or random7; repeatable [default, without files: a few small ones]
     #[arg(long, value_name = "NAME", value_parser = known_language)]
     language: Vec<Known>,
-    /// lazy, lazy-dual, lazy-primal, clark, leiss, yoshinaka, dual, primal or substitutable, with parameters as in
+    /// lazy, automaton, lazy-dual, lazy-primal, clark, leiss, yoshinaka, dual, primal or substitutable, with parameters as in
     /// dual:r=1,k=2; repeatable [default: all]
     #[arg(long, value_name = "NAME")]
     learner: Vec<BuiltIn>,

@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::Formula::{self, Choice, Nonterminal, Optional, Plus, Sequence, Star, Terminal};
 use crate::grammar::alphabet::{Codes, union};
 
-pub(super) type Term = Formula<Codes>;
+pub(crate) type Term = Formula<Codes>;
 
 /// Pairs of alternatives are compared only if there are at most this many.
 const MOST_COMPARED: usize = 200;
@@ -14,15 +14,15 @@ const MERGING_PASSES: usize = 4;
 pub(super) const DEEPEST_PART: usize = 6;
 
 impl Term {
-    pub(super) const EMPTY: Self = Sequence(Vec::new());
+    pub(crate) const EMPTY: Self = Sequence(Vec::new());
 
     /// The term as a sequence.
-    fn factors(&self) -> &[Self] {
+    pub(crate) fn factors(&self) -> &[Self] {
         if let Sequence(factors) = self { factors } else { std::slice::from_ref(self) }
     }
 
     /// The term as a choice.
-    fn into_alternatives(self) -> Vec<Self> {
+    pub(crate) fn into_alternatives(self) -> Vec<Self> {
         match self {
             Choice(alternatives) => alternatives,
             Optional(term) => [vec![Self::EMPTY], term.into_alternatives()].concat(),
@@ -41,11 +41,11 @@ impl Term {
     }
 }
 
-pub(super) fn optional(term: Term) -> Term {
+pub(crate) fn optional(term: Term) -> Term {
     with_operator(term, Optional)
 }
 
-pub(super) fn plus(term: Term) -> Term {
+pub(crate) fn plus(term: Term) -> Term {
     with_operator(term, Plus)
 }
 
@@ -59,11 +59,11 @@ fn with_operator(term: Term, operator: fn(Box<Term>) -> Term) -> Term {
     }
 }
 
-pub(super) fn star(term: Term) -> Term {
+pub(crate) fn star(term: Term) -> Term {
     optional(plus(term))
 }
 
-pub(super) fn sequence(terms: impl IntoIterator<Item = Term>) -> Term {
+pub(crate) fn sequence(terms: impl IntoIterator<Item = Term>) -> Term {
     let mut rest: Vec<Term> = Vec::new();
     for term in terms {
         if let Sequence(factors) = term { rest.extend(factors) } else { rest.push(term) }
@@ -95,7 +95,7 @@ pub(super) fn sequence(terms: impl IntoIterator<Item = Term>) -> Term {
     single(done, Sequence)
 }
 
-pub(super) fn single<L>(mut terms: Vec<Formula<L>>, several: fn(Vec<Formula<L>>) -> Formula<L>) -> Formula<L> {
+pub(crate) fn single<L>(mut terms: Vec<Formula<L>>, several: fn(Vec<Formula<L>>) -> Formula<L>) -> Formula<L> {
     if terms.len() == 1 { terms.remove(0) } else { several(terms) }
 }
 

@@ -1,6 +1,6 @@
 //! A grammar as a person would write it: with `*`, `+`, `?` and groups in place of the plain rules that they stand for.
 
-mod algebra;
+pub(crate) mod algebra;
 
 use self::algebra::{Algebra, DEEPEST_PART, Term, sequence};
 use super::alphabet::Alphabet;
@@ -35,7 +35,7 @@ pub(crate) enum Formula<L = String> {
 }
 
 impl<L> Formula<L> {
-    fn parts(&self) -> &[Self] {
+    pub(crate) fn parts(&self) -> &[Self] {
         match self {
             Self::Terminal(_) | Self::Nonterminal(_) => &[],
             Self::Sequence(parts) | Self::Choice(parts) => parts,
@@ -43,11 +43,11 @@ impl<L> Formula<L> {
         }
     }
 
-    fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.parts().iter().map(|part| part.depth() + 1).max().unwrap_or(0)
     }
 
-    fn leaves(&self) -> usize {
+    pub(crate) fn leaves(&self) -> usize {
         self.parts().iter().map(Self::leaves).sum::<usize>().max(1)
     }
 

@@ -1,0 +1,123 @@
+//! Audit: sample the network, and mend it until the oracle accepts nearly all.
+
+use hashbrown::HashSet;
+
+use super::engine::{Engine, Oracle};
+use super::network::Word;
+use crate::learner::Token;
+use crate::learner::asker::{all, pause};
+use crate::{Answer, Grammar};
+
+/// An audit ends after so many rounds even if faults keep coming, as they do in a language that no grammar describes.
+const MOST_ROUNDS: usize = 40;
+
+/// A round draws enough sentences to show about so many faults, of at most about this many tokens.
+const FAULTS_A_ROUND: usize = 24;
+const LONGEST: usize = 100;
+
+/// How many tokens are to come between two faults: while examples are still coming, before guesses are built on the
+/// network, and in the end.
+pub(super) const EARLY: usize = 150;
+pub(super) const ROUGH: usize = 700;
+pub(super) const FINE: usize = 8000;
+
+/// The mean length of the sentences on which precision is measured.
+const TYPICAL_LENGTH: f64 = 45.0;
+
+/// The last audit ends after so many rounds without a gain.
+const PATIENCE: usize = 5;
+
+struct Round {
+    rejected: Vec<Word>,
+    /// Whether the goal is met, or a larger sample cannot be had.
+    is_conclusive: bool,
+}
+
+impl Engine {
+    /// Audits until faults are at least so many tokens apart on average. It keeps the examples covered.
+    pub(super) async fn audit_until(&mut self, distance: usize, oracle: &Oracle<'_>) {
+        for _ in 0..MOST_ROUNDS {
+            let Round { rejected, is_conclusive } = self.audit(distance, oracle).await;
+            self.refute(rejected, oracle).await;
+            if is_conclusive {
+                return;
+            }
+        }
+    }
+
+    /// Audits until a round passes, or several bring no gain, and ends with the best network that it has measured.
+    ///
+    /// To mend rare faults can bring in common ones, so the faults of the last round stay.
+    pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) {
+        let (mut best, mut patience) = (None::<Self>, PATIENCE);
+        for _ in 0..MOST_ROUNDS {
+            let Round { rejected, is_conclusive } = self.audit(FINE, oracle).await;
+            if is_conclusive {
+                return self.rejected.extend(rejected);
+            }
+            if best.as_ref().is_none_or(|best| self.fault_distance > best.fault_distance) {
+                (best, patience) = (Some(self.clone()), PATIENCE);
+            } else if patience == 0 {
+                break;
+            }
+            patience -= 1;
+            self.refute(rejected, oracle).await;
+        }
+        best.into_iter().for_each(|best| *self = best);
+    }
+
+    /// Measures the distance between faults on a sample.
+    async fn audit(&mut self, distance: usize, oracle: &Oracle<'_>) -> Round {
+        oracle.begin("audit");
+        // A long sentence tests more at once, and half of the sentences should pass.
+        let length = (self.fault_distance / 2).clamp(8, LONGEST);
+        let wanted = FAULTS_A_ROUND * self.fault_distance.min(distance) / length;
+        let count = wanted.clamp(4, 8 + self.network.edge_count());
+        let mut drawn = self.draw(self.network.grammar(|edge| self.is_spelled(edge)), count, length).await;
+        // Users draw from the printed grammar, which favours other sentences.
+        if self.postponed.is_none() {
+            drawn.truncate(count.div_ceil(4));
+            drawn.extend(self.draw(self.grammar(), count - count.div_ceil(4), length).await);
+        }
+        let answers = all(drawn.iter().map(|sentence| oracle.ask(sentence.clone()))).await;
+        let with =
+            |answer| drawn.iter().zip(&answers).filter(move |(_, own)| **own == answer).map(|(sentence, _)| sentence);
+        let (passed, rejected) = (with(Answer::Yes).count(), Vec::from_iter(with(Answer::No).cloned()));
+        let tokens: usize = with(Answer::Yes).chain(&rejected).map(Vec::len).sum();
+        let answered = (passed + rejected.len()) as f64;
+        let measured = tokens as f64 / answered.max(1.0) / -((passed as f64 + 0.5) / (answered + 1.0)).ln();
+        self.fault_distance = (measured as usize).clamp(1, 4 * self.fault_distance);
+        oracle.report_precision((-TYPICAL_LENGTH / measured).exp());
+        log::debug!(
+            "of {} sentences {passed} pass and {} fail, a fault in {measured:.0} tokens",
+            drawn.len(),
+            rejected.len()
+        );
+        let is_conclusive = self.fault_distance >= distance || rejected.is_empty() && drawn.len() < wanted;
+        Round { rejected, is_conclusive }
+    }
+
+    /// Distinct sentences as a user would draw them, half of them through a rule that is chosen at random.
+    async fn draw(&mut self, grammar: Grammar<Token>, count: usize, length: usize) -> Vec<Word> {
+        let grammar = grammar.trimmed();
+        let mut sampler = grammar.sampler(self.rng.u64(..));
+        let mut rules: Vec<_> = grammar
+            .nonterminals()
+            .flat_map(|head| (0..grammar.bodies(head).len()).map(move |body| (head, body)))
+            .collect();
+        self.rng.shuffle(&mut rules);
+        let (mut sentences, mut seen) = (Vec::new(), HashSet::new());
+        for (index, &rule) in rules.iter().cycle().take(count).enumerate() {
+            let length = sampler.random_length(length / 2..2 * length);
+            sentences.extend(
+                sampler
+                    .sample_reaching(length, Some(rule).filter(|_| index % 2 == 0))
+                    .filter(|sentence| seen.insert(sentence.clone())),
+            );
+            if index % 256 == 0 {
+                pause().await;
+            }
+        }
+        sentences
+    }
+}

@@ -1,0 +1,104 @@
+//! The steps of the engine, each on a small language of characters.
+
+use super::engine::{Engine, Hints, Oracle};
+use super::nesting::{Bracket, Nesting};
+use super::network::{Label, ModuleId, Word};
+use crate::learner::Token;
+use crate::learner::asker::{Answers, Asker, Respondent, Status};
+use crate::{Answer, Grammar, Result};
+
+fn word(text: &str) -> Word {
+    text.chars().map(|letter| Token(letter.into())).collect()
+}
+
+fn bracket(openers: &str, closers: &str) -> Bracket {
+    Bracket { openers: word(openers).into_iter().collect(), closers: word(closers).into_iter().collect() }
+}
+
+fn target(bnf: &str) -> Grammar<Token> {
+    Grammar::from_bnf(bnf).unwrap().map_terminals(|&letter| Token(letter.into()))
+}
+
+impl Respondent<Word> for &Grammar<Token> {
+    fn answer(&mut self, _: Status, queries: &[Word], answers: &mut Vec<Answer>) -> Result<()> {
+        let mut parser = self.parser();
+        answers.extend(queries.iter().map(|query| Answer::from(parser.accepts(query))));
+        Ok(())
+    }
+}
+
+fn run<R>(mut target: &Grammar<Token>, work: impl AsyncFnOnce(&Oracle<'_>) -> R) -> R {
+    let mut answers = Answers::default();
+    let oracle = Asker::new(&mut answers);
+    oracle.run(&mut target, work(&oracle)).unwrap()
+}
+
+fn learned(target: &Grammar<Token>, examples: impl IntoIterator<Item = Word>) -> Engine {
+    let nesting = Nesting { brackets: vec![bracket("(", ")"), bracket("[", "]"), bracket("{", "}")], escape: None };
+    let names = (0..128u8).map(|code| char::from(code).to_string()).collect();
+    let mut engine = Engine::new(Hints { nesting, separators: word(",;"), names, ..Hints::default() }, 0);
+    run(target, async |oracle| engine.learn(examples.into_iter().collect(), oracle).await);
+    engine
+}
+
+const STATEMENTS: &str = r#"
+    block ::= (("v" "=" sum | "p" sum | "r" sum) ";" | "w" sum "{" block "}")*
+    sum   ::= atom ([+*] atom)*
+    atom  ::= "-"? ("v" | "1" | "s" | "(" sum ")" | "[" (sum ("," sum)*)? "]")
+"#;
+
+#[test]
+fn brackets_are_found_by_their_counts() {
+    let mut nesting = Nesting::default();
+    nesting.discover(&["fxixee", "ixfexe", "xfifeee", "ixxe", "fxxxe"].map(word));
+    assert_eq!(nesting.brackets, [bracket("fi", "e")]);
+}
+
+#[test]
+fn a_bracket_without_a_partner_in_its_group_is_plain() {
+    let nesting = Nesting { brackets: vec![bracket("(", ")"), bracket("<", ">")], escape: None };
+    let text = nesting.nest(word("(a<b)<c>"));
+    assert_eq!([0, 2, 4, 5].map(|place| text.item_end(place)), [Some(5), Some(3), None, Some(8)]);
+}
+
+#[test]
+fn blame_finds_the_edge_that_forgets() {
+    let mut engine = learned(&target(r#"s ::= [ab] "x"* [cd]"#), ["ac", "bxxd", "axd", "bc"].map(word));
+    let strict = target(r#"s ::= "a" "x"* [cd] | "b" "x"* "d""#);
+    let fault = run(&strict, async |oracle| engine.blame(&word("bxxxxxxc"), oracle).await).unwrap();
+    assert_eq!((fault.first.label, fault.sentence), (Label::Token(word("b")[0]), word("bc")));
+
+    engine.examples.retain(|example| strict.accepts(&example.text.tokens));
+    run(&strict, async |oracle| engine.refute(vec![word("bxxxxxxc")], oracle).await);
+    let derives = |text| engine.derives(ModuleId::TOP, &word(text));
+    assert_eq!(["bxc", "bxxd", "axxc"].map(derives), [false, true, true]);
+}
+
+#[test]
+fn what_many_places_take_becomes_one_phrase() {
+    let target = target(STATEMENTS);
+    let engine = learned(&target, target.sampler(3).take(200));
+    let network = &engine.network;
+    let is_sum = |&module: &ModuleId| network.is_phrase(module) && engine.derives(module, &word("-v+(1)*[s]"));
+    let sum = network.modules().find(is_sum).unwrap_or_else(|| panic!("{engine}"));
+    assert!(network[sum].callers.len() >= 3 && !engine.derives(sum, &word("v,v")), "{engine}");
+}
+
+#[test]
+fn extraction_keeps_the_language() {
+    let flagged = r#"s ::= ("x" | "{" s "}" | "w" "{" loop "}")*
+                     loop ::= ("x" | "b" | "{" loop "}" | "w" "{" loop "}")*"#;
+    let tangled = r#"a ::= "" | "x" b | "y" c | "z" d
+                     b ::= "x" c | "y" d | "z" a
+                     c ::= "x" d | "y" a | "z" b
+                     d ::= "x" a | "y" b | "z" c"#;
+    for bnf in [STATEMENTS, flagged, tangled] {
+        let target = target(bnf);
+        let engine = learned(&target, target.sampler(5).take(60));
+        let (plain, shaped) = (engine.network.grammar(|_| false), engine.grammar());
+        for (one, other) in [(&plain, &shaped), (&shaped, &plain), (&shaped, &target)] {
+            let mut parser = other.parser();
+            assert_eq!(one.sampler(1).take(300).find(|word| !parser.accepts(word)), None, "{engine}");
+        }
+    }
+}
