@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::fence::Source;
 use super::pattern::choose;
 use super::reader::{Gap, Match, Place, Reader, ReadingId, Stack};
-use super::{Extent, Form, Kind, Lexer, Scanner, Token};
+use super::{Extent, Form, Kind, Lexer, Role, Scanner, Token};
 
 /// How many members of a kind are tried at one place, and how many spellings of a whole sentence.
 const ATTEMPTS: usize = 12;
@@ -240,7 +240,9 @@ impl<'p> Line<'p> {
             match rng.u8(..8) {
                 0..3 => gaps.insert(0, Vec::new()),
                 3 => {
-                    let trivia: Vec<_> = trivia.collect();
+                    // A line that is continued has a token on both sides.
+                    let is_inside = !is_first && !is_last && marker.is_none();
+                    let trivia: Vec<_> = trivia.filter(|kind| is_inside || kind.role != Role::Continuation).collect();
                     let drawn = (0..rng.u8(1..3)).filter_map(|_| sample(choose(rng, &trivia)?, rng));
                     let drawn: Vec<_> = drawn.collect();
                     gaps.splice(0..0, [drawn.clone(), [drawn, pieces("\n")].concat()]);

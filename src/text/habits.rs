@@ -1,66 +1,199 @@
-//! Asking one question about many places with a bounded number of queries.
+//! Habits that many formats share. Each is only a guess, which counts once the oracle has confirmed it.
 
-use std::hash::Hash;
+use crate::lexer::{Extent, Fence, Pattern};
 
-use hashbrown::HashMap;
+/// Text that no structure is likely to take, and that no string or comment is likely to refuse.
+pub(super) const JUNK: &str = "q ?) !q";
 
-use crate::Result;
-use crate::oracle::Fingerprint;
-
-/// How many like answers, with none against them, make a rule.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Patience {
-    pub(super) yes: u32,
-    pub(super) no: u32,
+/// A pattern of this file, all of which a test reads.
+pub(super) fn regex(regex: &str) -> Pattern {
+    Pattern::from_regex(regex).unwrap_or(Pattern::NOTHING)
 }
 
-/// Answers to one question about many places, kept so that the number of queries does not follow the corpus.
-///
-/// A place falls under a coarse rule and a finer case. While a rule's cases agree, a few of them settle it. If they
-/// disagree, each new case is asked up to a bound, and then the majority decides.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Habits {
-    tallies: HashMap<Fingerprint, Patience>,
-    cases: HashMap<Fingerprint, bool>,
+/// How a stretch of free text goes on after its opener.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum End {
+    /// To the end of the line.
+    Line,
+    /// To this closer.
+    At(&'static str),
+    /// The opener goes on with a tag and some more, and the closer has the tag between two texts.
+    Tagged {
+        tag: &'static str,
+        after: &'static str,
+        closer: (&'static str, &'static str),
+    },
+    HereDocument {
+        quote: &'static str,
+    },
+    Indented,
+    /// To this closer, with no space on the way. The opener needs a word before it.
+    Solid(&'static str),
+    /// The opener matches the whole token. This is the part of it that is safe, with a member.
+    Whole {
+        safe: &'static str,
+        member: &'static str,
+    },
 }
 
-impl Habits {
-    const MOST_CASES: u32 = 48;
+/// A way to write a string or a comment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Enclosure {
+    pub(super) name: &'static str,
+    /// A regular expression.
+    pub(super) opener: &'static str,
+    pub(super) end: End,
+}
 
-    pub(super) fn expect<C: Hash>(&self, rule: impl Hash, case: impl Fn() -> C, patience: Patience) -> Option<bool> {
-        let Patience { yes, no } = *self.tallies.get(&Fingerprint::of(&rule))?;
-        if no == 0 && yes >= patience.yes || yes == 0 && no >= patience.no {
-            return Some(no == 0);
-        }
-        let known = self.cases.get(&Fingerprint::of(&(rule, case()))).copied();
-        known.or((yes + no >= Self::MOST_CASES).then_some(yes > no))
+pub(super) const COMMENT: &str = "COMMENT";
+pub(super) const STRING: &str = "STRING";
+pub(super) const PLAIN_STRING: &str = "PLAIN_STRING";
+pub(super) const TEXT: &str = "TEXT";
+
+const fn enclosure(name: &'static str, opener: &'static str, end: End) -> Enclosure {
+    Enclosure { name, opener, end }
+}
+
+const TAG: &str = "[A-Za-z_][A-Za-z0-9_]*";
+
+/// Junk for where a space or a bracket would end the text.
+pub(super) const SOLID_JUNK: &str = "q?!@q";
+
+/// A regular expression between slashes. Parsers check its syntax, so this is a safe subset, with groups three deep.
+macro_rules! slashed {
+    () => { concat!("/", slashed!(@ slashed!(@ slashed!(@ slashed!(@ "[a-z]")))), "/(g?i?m?|[suy]|ig)") };
+    (@ $inner:expr) => { concat!(
+        r##"(?:[\^$|]|\\[bB]|(?:[ !"#%&',\-.0-9:;<=>@A-Z\]_`a-z}~\u{a0}-\u{2027}]|\\[ -@\[-`dDfnrsStvwWxu{-~]"##,
+        r"|\[\^?-?(?:[ -,.-Z\[_-~^\u{a0}-\u{2027}]|\\[ -0:-@\[-`fnrtvbxu{-~]|\\[dDsSwW]|[0-1]-[7-9]|a-[fz]|A-[FZ])*-?\]",
+        r"|\((?:\?[:=!])?(?:", $inner, r")?\))(?:(?:[*+?]|\{[0-9](?:,(?:[1-9][0-9]|9)?)?\})\??)?)+"
+    ) };
+}
+
+/// An instruction between `<?` and `?>`.
+const INSTRUCTION: &str = r"<\?[a-zA-Z][a-zA-Z0-9_\-]*( ([\t\n ->@-~]|\?+[\t\n -=@-~])*\?*)?\?>";
+
+/// Where several openers match, the longest is tried first.
+pub(super) const ENCLOSURES: &[Enclosure] = &[
+    enclosure(STRING, "\"", End::At("\"")),
+    enclosure(STRING, "'", End::At("'")),
+    enclosure(STRING, "`", End::At("`")),
+    enclosure(STRING, "\"\"\"", End::At("\"\"\"")),
+    enclosure(STRING, "'''", End::At("'''")),
+    enclosure(STRING, r"\[", End::Tagged { tag: "=*", after: r"\[", closer: ("]", "]") }),
+    enclosure(STRING, "", End::Tagged { tag: "#+", after: "\"", closer: ("\"", "") }),
+    enclosure(STRING, "\"", End::Tagged { tag: "[A-Za-z_]{0,16}", after: r"\(", closer: (")", "\"") }),
+    enclosure(STRING, r"\$", End::Tagged { tag: "([A-Za-z_][A-Za-z0-9_]*)?", after: r"\$", closer: ("$", "$") }),
+    enclosure(STRING, r"\{", End::Tagged { tag: "[a-z_]*", after: r"\|", closer: ("|", "}") }),
+    enclosure("HERE_DOCUMENT", "<<[-~<]? ?", End::HereDocument { quote: "" }),
+    enclosure("HERE_DOCUMENT", "<<[-~<]? ?'", End::HereDocument { quote: "'" }),
+    enclosure("HERE_DOCUMENT", "<<[-~<]? ?\"", End::HereDocument { quote: "\"" }),
+    enclosure("TEXT_BLOCK", "[|>][-+]?", End::Indented),
+    enclosure(
+        "REGEX",
+        r"/([^\\/\[\n*]|\\.|\[([^\\\]\n]|\\.)*\])([^\\/\[\n]|\\.|\[([^\\\]\n]|\\.)*\])*/[a-z]*",
+        End::Whole { safe: slashed!(), member: "/q @[)]q/" },
+    ),
+    enclosure(STRING, r"\(", End::Solid(")")),
+    enclosure("SECTION", r"<!\[CDATA\[", End::At("]]>")),
+    enclosure("INSTRUCTION", INSTRUCTION, End::Whole { safe: INSTRUCTION, member: "<?q ?) <q?>" }),
+    enclosure(COMMENT, "//", End::Line),
+    enclosure(COMMENT, "#", End::Line),
+    enclosure(COMMENT, "--", End::Line),
+    enclosure(COMMENT, ";", End::Line),
+    enclosure(COMMENT, "%", End::Line),
+    enclosure(COMMENT, r"/\*", End::At("*/")),
+    enclosure(COMMENT, r"\(\*", End::At("*)")),
+    enclosure(COMMENT, r"\{-", End::At("-}")),
+    enclosure(COMMENT, r"#\|", End::At("|#")),
+    enclosure(COMMENT, "#=", End::At("=#")),
+    enclosure(COMMENT, "<!--", End::At("-->")),
+    enclosure(COMMENT, r"--\[", End::Tagged { tag: "=*", after: r"\[", closer: ("]", "]") }),
+];
+
+/// The comments that are tried although no example has one.
+pub(super) const LIKELY_COMMENTS: [(&str, &str); 4] = [("//", "\n"), ("#", "\n"), ("--", "\n"), ("/*", "*/")];
+
+impl Enclosure {
+    /// The fence that it is, if no regular pattern finds its end. Its body is still to be learned.
+    pub(super) fn fence(&self) -> Option<Fence> {
+        let (tag, after, extent) = match self.end {
+            End::Tagged { tag, after, closer } => (tag, after, Extent::Closer(closer.0.into(), closer.1.into())),
+            End::HereDocument { quote } => (TAG, quote, Extent::HereDocument),
+            End::Indented => ("", "", Extent::Indented),
+            End::Line | End::At(_) | End::Solid(_) | End::Whole { .. } => return None,
+        };
+        let [before, tag, after] = [self.opener, tag, after].map(regex);
+        Some(Fence { before, tag, after, body: Pattern::EMPTY, extent })
     }
 
-    /// Whether some case of the rule has failed.
-    pub(super) fn has_failed(&self, rule: impl Hash) -> bool {
-        self.tallies.get(&Fingerprint::of(&rule)).is_some_and(|tally| tally.no > 0)
+    pub(super) fn beginning(&self) -> Pattern {
+        self.fence().map_or_else(|| regex(self.opener), |fence| fence.opener())
     }
+}
 
-    pub(super) fn record(&mut self, rule: impl Hash, case: impl Hash, answer: bool) {
-        let tally = self.tallies.entry(Fingerprint::of(&rule)).or_insert(Patience { yes: 0, no: 0 });
-        if self.cases.insert(Fingerprint::of(&(rule, case)), answer) != Some(answer) {
-            *(if answer { &mut tally.yes } else { &mut tally.no }) += 1;
-        }
-    }
+/// Escapes that are longer than a backslash and one character. Each has a member that shows whether it holds, and of
+/// one family only the first that holds counts.
+pub(super) const ESCAPES: &[&[(&str, &str)]] = &[
+    &[(r"\\x(?<hex>[0-9a-fA-F]){2}", r"\xff"), (r"\\x[0-7](?<hex>[0-9a-fA-F])", r"\x41")],
+    &[
+        (r"\\u(?<hex>[0-9a-fA-F]){4}", r"\ud800"),
+        (r"\\u([0-9a-cefA-CEF][0-9a-fA-F]|[dD][0-7])(?<hex>[0-9a-fA-F]){2}", r"\u0041"),
+    ],
+    &[(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F](?<hex>[0-9a-fA-F]){2}", r"\ud83d\ude00")],
+    &[(r"\\U(000[1-9a-fA-F][0-9a-fA-F]|0010[0-9a-fA-F]|0000[0-9a-cefA-CEF])(?<hex>[0-9a-fA-F]){3}", r"\U0001f600")],
+    &[
+        (r"\\u\{(?<hex>[0-9a-fA-F]){1,5}\}", r"\u{d800}"),
+        (
+            r"\\u\{((10[0-9a-fA-F]|[1-9a-fA-F][0-9a-fA-F]|[0-9a-cefA-CEF])(?<hex>[0-9a-fA-F]){3}|[0-9a-fA-F]{1,3}|[dD][0-7][0-9a-fA-F]{2})\}",
+            r"\u{41}",
+        ),
+    ],
+    &[(r"\\([01][0-9][0-9]|2[0-4][0-9]|25[0-5])", r"\199"), (r"\\[0-3][0-7][0-7]", r"\101")],
+    &[(r"\\\r\n", "\\\r\n")],
+    &[("&(amp|lt|gt|quot|apos);", "&quot;")],
+    &[(
+        "&#(0*(9|1[03]|3[2-9]|[4-9][0-9]|[1-9][0-9]{2,3})|x0*([9aAdD]|[2-9a-fA-F][0-9a-fA-F]{1,2}|1[0-9a-fA-F]{2}|[1-9a-cA-C][0-9a-fA-F]{3}));",
+        "&#x41;",
+    )],
+    &[("%(?<hex>[0-9a-fA-F]){2}", "%aF")],
+];
 
-    /// What is expected, or else what `ask` finds.
-    pub(super) fn decide<C: Hash>(
-        &mut self,
-        rule: impl Hash + Copy,
-        case: impl Fn() -> C,
-        patience: Patience,
-        ask: impl FnOnce() -> Result<bool>,
-    ) -> Result<bool> {
-        if let Some(expected) = self.expect(rule, &case, patience) {
-            return Ok(expected);
+/// What often follows a backslash.
+pub(super) const ESCAPED: &str = "\\\"'/0abefnrtv\n";
+
+/// Ways to put code into a string.
+pub(super) const HOLES: [(&str, &str); 5] = [("${", "}"), ("#{", "}"), ("$(", ")"), ("\\(", ")"), ("{", "}")];
+
+/// Ways to write tags: what stands before the name that opens, before the name that closes, and what closes without one.
+pub(super) const TAGS: [(&str, &str, Option<&str>); 4] =
+    [("<", "</", Some("/>")), ("[", "[/", None), ("\\begin{", "\\end{", None), ("{{#", "{{/", None)];
+
+/// Pairs of marks that are one operator even where a space between them gives another valid text.
+pub(super) const OPERATORS: [&str; 9] = ["&&", "||", "++", "--", "**", "<-", "->", "<<", "&^"];
+
+/// Operators that tend to stand in the same places, parted by spaces. The commonest of each family come first.
+pub(super) const OPERATOR_FAMILIES: [&str; 3] = [
+    "+= -= |= *= /= %= &= ^= <<= >>= >>>= **= //= &&= ||= ??= &^= @= .=",
+    "== <= >= != === !== <> ~= <=>",
+    "+ / % * & | ^ << >> >>> ** // && || ?? &^ @",
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lexer::Matcher;
+
+    #[test]
+    fn each_pattern_is_well_formed_and_has_its_member() {
+        for enclosure in ENCLOSURES {
+            assert!(enclosure.beginning().shortest().is_some_and(|opener| !opener.is_empty()), "{enclosure:?}");
         }
-        let answer = ask()?;
-        self.record(rule, case(), answer);
-        Ok(answer)
+        let wholes = ENCLOSURES.iter().filter_map(|enclosure| match enclosure.end {
+            End::Whole { safe, member } => Some((safe, member)),
+            _ => None,
+        });
+        for (pattern, member) in ESCAPES.iter().copied().flatten().copied().chain(wholes) {
+            assert!(Matcher::new(&[regex(pattern)]).matches(member), "{pattern}");
+        }
     }
 }

@@ -3,35 +3,27 @@
 //! [`learn_text`] is the one call for most uses. [`TextLearner`] is the same as a [`Learner`], for a run with your own
 //! limits or oracle.
 
-mod audit;
 mod chars;
-mod classify;
-mod cut;
-mod glue;
-mod groups;
+mod examiner;
 mod habits;
-mod joints;
-mod judge;
-mod lexicon;
-mod model;
+mod lexis;
+mod names;
 mod output;
-mod pattern;
-mod probe;
 mod shapes;
 mod site;
+mod structure;
 
 use std::collections::BTreeSet;
 
+use self::examiner::{Examiner, Memory};
+use self::lexis::Reading;
+use self::output::Output;
+use self::structure::Structure;
 use crate::learner::Caveats;
 use crate::{Answer, Error, Grammar, Learner, Report, Result, Runner, Teacher};
-use model::Model;
-use probe::{Answers, Mode, Probe};
 
-/// The most examples from which tokens and spacing are first learned. The others are read with what that found.
-const SAMPLE: usize = 80;
-
-/// Examples of more bytes are only spelled out when a limit is reached, so that the run ends promptly.
-const MOST_SKETCHED_BYTES: usize = 1 << 20;
+/// After a limit, only examples of so many bytes in all are read or parsed again, so that the run ends promptly.
+const MOST_BYTES_AFTER_A_LIMIT: usize = 1 << 16;
 
 /// Learns a grammar from example texts and a function that says whether a text is valid.
 ///
@@ -57,27 +49,28 @@ pub fn learn_text<A: Into<Answer>>(
     Runner::new().leave_out_rejected().run(&mut TextLearner::new(), &mut oracle, examples)
 }
 
-/// The lazy learner with a layer that finds the tokens of a text and what may stand between them.
+/// Learns a [lexer](crate::lexer) for a text format, and then rules over its tokens.
+///
+/// On a small or plain format the [lazy learner](crate::learner::lazy) has the first attempt, and its grammar stands if
+/// it is exact after few queries. Otherwise the [automaton learner](crate::learner::automaton) takes over.
 ///
 /// It has no convergence proof. Its grammar derives every example as exact text, also when a limit ends the run, and
-/// [`caveats`](Learner::caveats) lists the texts that it derives although the oracle rejected them.
+/// [`caveats`](Learner::caveats) lists the texts that it derives although the oracle rejected them. It keeps all
+/// answers. A later call that has work to do starts again from the examples, and asks only what is new.
 ///
 /// # Complexity
 /// Queries follow the size of the grammar: some tens for each class of tokens, a few for each keyword and mark, one for
-/// each example that shows something new, and those of [`Lazy`](crate::learner::lazy::Lazy) on the tokens. Reading the
-/// examples takes time linear in their length.
+/// each example that shows something new, and those for the rules. Reading the examples takes time linear in their
+/// length.
 #[derive(Clone, Debug, Default)]
 pub struct TextLearner {
     seed: u64,
-    answers: Answers,
+    memory: Memory,
     /// Each with its length, by which they are sorted.
     examples: BTreeSet<(usize, String)>,
-    /// The examples that the model has not taken. The grammar spells them out.
-    unread: Vec<String>,
-    model: Option<Model>,
-    /// What the hypothesis comes from while a limit has left examples unread.
-    sketch: Option<Box<Self>>,
-    hypothesis: Grammar<char>,
+    /// Whether the hypothesis lacks some examples, or a limit has cut the work on it short.
+    is_due: bool,
+    output: Output,
 }
 
 impl TextLearner {
@@ -96,50 +89,36 @@ impl TextLearner {
     /// Takes the examples up to one that the oracle rejects. At a limit it takes them unchecked.
     fn take(&mut self, examples: &[Vec<char>], teacher: &mut Teacher<'_, char>) -> Result<()> {
         let checked = teacher.ask_all(examples).map(drop);
+        let mut parser = self.output.grammar.parser();
         for example in examples {
             if teacher.known(example).is_some() {
                 teacher.confirm(example)?;
             }
             let text = String::from_iter(example);
-            if self.examples.insert((text.len(), text.clone())) {
-                self.unread.push(text);
+            self.memory.trust(&text);
+            if self.examples.insert((text.len(), text)) {
+                self.is_due = self.is_due || !parser.accepts(example);
             }
         }
         checked
     }
 
-    /// A copy that has read the examples with the answers so far, so that a run cut short still has tokens to show.
-    fn sketch(&self, teacher: &mut Teacher<'_, char>) -> Option<Self> {
-        let bytes: usize = self.unread.iter().map(String::len).sum();
-        let mut sketch = (1..=MOST_SKETCHED_BYTES).contains(&bytes).then(|| self.clone())?;
-        sketch.work(teacher, Mode::Halted).is_err().then_some(sketch)
-    }
-
-    fn work(&mut self, teacher: &mut Teacher<'_, char>, mode: Mode) -> Result<()> {
-        let probe = &mut Probe { teacher, answers: &mut self.answers, mode };
-        // What a few examples said about tokens is thrown over when there are twice as many, and one does not fit.
-        let outgrown = |model: &Model| {
-            let mut parser = self.hypothesis.parser();
-            model.sample_size() < SAMPLE / 4
-                && self.examples.len() >= 2 * model.sample_size()
-                && self.unread.iter().any(|text| !parser.accepts(&text.chars().collect::<Vec<_>>()))
+    /// Learns from all the examples, as far as the teacher lets it.
+    fn work(&mut self, teacher: &mut Teacher<'_, char>) -> (Output, Result<()>) {
+        let texts: Vec<_> = self.examples.iter().map(|(_, text)| &**text).collect();
+        let is_small = texts.iter().map(|text| text.len()).sum::<usize>() <= MOST_BYTES_AFTER_A_LIMIT;
+        let examiner = &mut Examiner::new(teacher, &mut self.memory);
+        let (structure, outcome) = match Reading::of(&texts, self.seed, examiner) {
+            Ok(reading) => Structure::learn(reading, self.seed, examiner),
+            Err(error) => {
+                // The answers so far may already show the tokens.
+                let is_sketched = is_small && matches!(error, Error::Limit(_));
+                let reading = is_sketched.then(|| Reading::of(&texts, self.seed, &mut examiner.halted()).ok());
+                (reading.flatten().map(Structure::spelled_out).unwrap_or_default(), Err(error))
+            }
         };
-        if !self.unread.is_empty() && self.model.as_ref().is_none_or(outgrown) {
-            let sample = spread(&self.examples);
-            sample[sample.len() / 2].clone_into(&mut probe.answers.example);
-            self.model = Some(Model::survey(&sample, self.seed, probe)?);
-            self.unread = self.examples.iter().map(|(_, text)| text.clone()).collect();
-        }
-        self.model.as_mut().map_or(Ok(()), |model| model.learn(&mut self.unread, probe))
+        (Output::new(structure, &texts, is_small || outcome.is_ok()), outcome)
     }
-}
-
-/// Up to [`SAMPLE`] of the examples, which are sorted by length: the shortest, and others at even steps.
-fn spread(examples: &BTreeSet<(usize, String)>) -> Vec<&str> {
-    let texts = || examples.iter().map(|(_, text)| &**text);
-    let shortest = SAMPLE / 4;
-    let step = examples.len().saturating_sub(shortest).div_ceil(SAMPLE - shortest).max(1);
-    texts().take(shortest).chain(texts().skip(shortest).step_by(step)).collect()
 }
 
 impl Learner<char> for TextLearner {
@@ -148,21 +127,24 @@ impl Learner<char> for TextLearner {
     }
 
     fn learn(&mut self, examples: &[Vec<char>], teacher: &mut Teacher<'_, char>) -> Result<bool> {
-        self.sketch = None;
-        let outcome = self.take(examples, teacher).and_then(|()| self.work(teacher, Mode::Live));
-        if let Err(Error::Limit(_)) = outcome {
-            self.sketch = self.sketch(teacher).map(Box::new);
+        let before = (self.examples.len(), self.memory.len());
+        let taken = self.take(examples, teacher);
+        if !self.is_due {
+            return taken.map(|()| false);
         }
-        let shown = self.sketch.as_deref().unwrap_or(self);
-        let mut grammar = shown.model.as_ref().map(Model::grammar).unwrap_or_default();
-        output::spell_out(&mut grammar, &shown.unread);
-        let changed = !grammar.rules().eq(self.hypothesis.rules());
-        self.hypothesis = grammar;
-        outcome.map(|()| changed)
+        let (output, outcome) = self.work(teacher);
+        self.is_due = outcome.is_err();
+        // A limit may come before the work has caught up with that of an earlier call.
+        let is_behind = self.is_due && before == (self.examples.len(), self.memory.len());
+        let changed = !is_behind && !output.has_rules_of(&self.output);
+        if !is_behind {
+            self.output = output;
+        }
+        taken.and(outcome).map(|()| changed)
     }
 
     fn hypothesis(&self) -> &Grammar<char> {
-        &self.hypothesis
+        &self.output.grammar
     }
 
     fn prefers_batches(&self) -> bool {
@@ -170,15 +152,11 @@ impl Learner<char> for TextLearner {
     }
 
     fn caveats(&self) -> Caveats<char> {
-        let shown = self.sketch.as_deref().unwrap_or(self);
-        let mut caveats = shown.model.as_ref().map(|model| model.caveats(&self.answers)).unwrap_or_default();
-        caveats.literal_examples.extend(shown.unread.iter().map(|text| text.chars().collect()));
-        let rejected = &mut caveats.derived_rejections;
-        rejected.extend(self.answers.rejected.iter().map(|text| text.chars().collect()));
-        rejected.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-        rejected.dedup();
-        let mut parser = self.hypothesis.parser();
-        rejected.retain(|text| parser.accepts(text));
-        caveats
+        let mut parser = self.output.grammar.parser();
+        let rejected = self.memory.rejected().map(|text| Vec::from_iter(text.chars()));
+        Caveats {
+            literal_examples: self.output.literal_examples.iter().map(|text| text.chars().collect()).collect(),
+            derived_rejections: rejected.filter(|text| parser.accepts(text)).collect(),
+        }
     }
 }

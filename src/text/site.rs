@@ -1,101 +1,148 @@
-//! Places in a text at which other strings are tried.
+//! Places in an accepted text at which other strings are tried.
 
 use std::ops::Range;
 
-use super::chars::Chars;
-use super::probe::Probe;
-use crate::Result;
+use super::chars::{DIGITS, LOWER, UPPER, is_wordy, sibling};
+use crate::learner::asker::{Asker, Respondent, Status, all, failing, filter};
+use crate::{Answer, Result};
 
-/// A text with one or more holes, which all take the same filler.
-#[derive(Clone, Debug)]
-pub(super) struct Slot(Vec<String>);
+/// The oracle, for texts.
+pub(super) type Probe<'a> = Asker<'a, String>;
 
-impl Slot {
-    /// The holes are in order and do not overlap.
-    pub(super) fn new(text: &str, holes: impl IntoIterator<Item = Range<usize>>) -> Self {
-        let mut parts = Vec::new();
-        let mut at = 0;
-        for hole in holes {
-            parts.push(text[at..hole.start].to_owned());
-            at = hole.end;
+/// Follows up an unanswered text with one that differs only in its last line break, and takes a yes to that for both.
+pub(super) struct Insistent<'r>(pub(super) &'r mut dyn Respondent<String>);
+
+impl Respondent<String> for Insistent<'_> {
+    fn answer(&mut self, status: Status, queries: &[String], answers: &mut Vec<Answer>) -> Result<()> {
+        let outcome = self.0.answer(status, queries, answers);
+        let open: Vec<_> = (0..answers.len()).filter(|&index| answers[index] == Answer::Unknown).collect();
+        if outcome.is_err() || open.is_empty() {
+            return outcome;
         }
-        parts.push(text[at..].to_owned());
-        Self(parts)
-    }
-
-    pub(super) fn at(text: &str, hole: Range<usize>) -> Self {
-        Self::new(text, [hole])
-    }
-
-    pub(super) fn fill(&self, filler: &str) -> String {
-        self.0.join(filler)
-    }
-
-    /// The characters that touch a hole.
-    pub(super) fn neighbours(&self) -> Chars {
-        self.0
-            .windows(2)
-            .flat_map(|parts| parts[0].chars().next_back().into_iter().chain(parts[1].chars().next()))
-            .collect()
-    }
-
-    /// The same slot, with each hole between `before` and `after`.
-    pub(super) fn inside(&self, before: &str, after: &str) -> Self {
-        let last = self.0.len() - 1;
-        let wrap = |(index, part): (usize, &String)| {
-            [if index > 0 { after } else { "" }, part, if index < last { before } else { "" }].concat()
+        let twin = |&index: &usize| {
+            queries[index].strip_suffix('\n').map_or_else(|| format!("{}\n", queries[index]), str::to_owned)
         };
-        Self(self.0.iter().enumerate().map(wrap).collect())
+        let mut again = Vec::new();
+        let outcome = self.0.answer(status, &Vec::from_iter(open.iter().map(twin)), &mut again);
+        open.into_iter()
+            .zip(again)
+            .filter(|(_, answer)| *answer == Answer::Yes)
+            .for_each(|(index, yes)| answers[index] = yes);
+        outcome
     }
 }
 
-/// Where the members of a class are tried.
-#[derive(Clone, Debug)]
+/// A text with a hole, or with two that take the same filler.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Site {
-    pub(super) slot: Slot,
-    /// A like place, for the strings that get no answer in the first.
-    pub(super) spare: Option<Slot>,
-}
-
-impl From<Slot> for Site {
-    fn from(slot: Slot) -> Self {
-        Self { slot, spare: None }
-    }
+    pub(super) before: String,
+    /// The text between the holes, if there are two.
+    pub(super) between: Option<String>,
+    pub(super) after: String,
 }
 
 impl Site {
-    pub(super) fn inside(&self, before: &str, after: &str) -> Self {
-        Self {
-            slot: self.slot.inside(before, after),
-            spare: self.spare.as_ref().map(|slot| slot.inside(before, after)),
+    pub(super) fn at(text: &str, hole: Range<usize>) -> Self {
+        Self { before: text[..hole.start].to_owned(), between: None, after: text[hole.end..].to_owned() }
+    }
+
+    pub(super) fn twice(text: &str, [first, second]: [Range<usize>; 2]) -> Self {
+        Self { between: Some(text[first.end..second.start].to_owned()), ..Self::at(text, first.start..second.end) }
+    }
+
+    pub(super) fn fill(&self, filler: &str) -> String {
+        match &self.between {
+            Some(between) => [&self.before, filler, between, filler, &self.after].concat(),
+            None => [&self.before, filler, &self.after].concat(),
         }
     }
 
-    pub(super) fn takes(&self, probe: &mut Probe, filler: &str) -> Result<bool> {
-        probe.accepts_first([&self.slot].into_iter().chain(&self.spare).map(|slot| slot.fill(filler)))
+    /// The same site, with the hole between `before` and `after`.
+    pub(super) fn inside(&self, before: &str, after: &str) -> Self {
+        let between = self.between.as_ref().map(|between| [after, between, before].concat());
+        Self { before: [&self.before, before].concat(), between, after: [after, &self.after].concat() }
+    }
+
+    pub(super) async fn takes(&self, probe: &Probe<'_>, filler: &str) -> bool {
+        probe.accepts(self.fill(filler)).await
+    }
+
+    /// Whether the site takes another word of this shape. One that the text has already may fail as a duplicate.
+    pub(super) async fn takes_another(&self, probe: &Probe<'_>, word: &str) -> bool {
+        let is_used = |other: &str| {
+            [&self.before, &self.after].iter().any(|part| part.split(|mark| !is_wordy(mark)).any(|own| own == other))
+        };
+        let first = sibling(word);
+        if self.takes(probe, &first).await {
+            return true;
+        }
+        let stem = first.strip_suffix(is_wordy).filter(|_| is_used(&first));
+        let kind = [DIGITS, LOWER, UPPER].into_iter().find(|kind| first.ends_with(|last| kind.contains(last)));
+        let mut others = stem
+            .zip(kind)
+            .into_iter()
+            .flat_map(|(stem, kind)| kind.chars().rev().map(move |last| format!("{stem}{last}")));
+        match others.find(|other| other != word && !is_used(other)) {
+            Some(fresh) => self.takes(probe, &fresh).await,
+            None => false,
+        }
     }
 
     /// For each filler, whether the site takes it.
-    pub(super) fn verdicts<const N: usize>(&self, probe: &mut Probe, fillers: [&str; N]) -> Result<[bool; N]> {
-        let taken = self.filter(probe, fillers, |filler| filler.to_string())?;
-        Ok(fillers.map(|filler| taken.contains(&filler)))
+    pub(super) async fn verdicts<const N: usize>(&self, probe: &Probe<'_>, fillers: [&str; N]) -> [bool; N] {
+        let verdicts = all(fillers.map(|filler| self.takes(probe, filler))).await;
+        std::array::from_fn(|index| verdicts[index])
     }
 
     /// The items whose fillers the site takes, at one query each.
-    pub(super) fn filter<T>(
+    pub(super) async fn filter<T>(
         &self,
-        probe: &mut Probe,
+        probe: &Probe<'_>,
         items: impl IntoIterator<Item = T>,
         filler: impl Fn(&T) -> String,
-    ) -> Result<Vec<T>> {
-        let items: Vec<_> = items.into_iter().collect();
-        probe.prefetch(items.iter().map(|item| self.slot.fill(&filler(item))))?;
-        let mut taken = Vec::new();
-        for item in items {
-            if self.takes(probe, &filler(&item))? {
-                taken.push(item);
-            }
-        }
-        Ok(taken)
+    ) -> Vec<T> {
+        filter(items, async |item| self.takes(probe, &filler(item)).await).await
     }
+
+    /// The items that the site takes, at one query for a group that passes as a whole.
+    pub(super) async fn sift<T: Clone + PartialEq>(
+        &self,
+        probe: &Probe<'_>,
+        groups: Vec<Vec<T>>,
+        filler: impl Fn(&[T]) -> String,
+    ) -> Vec<T> {
+        let failed = failing(groups.clone(), async |group| self.takes(probe, &filler(group)).await).await;
+        groups.into_iter().flatten().filter(|item| !failed.contains(item)).collect()
+    }
+}
+
+/// A change to a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Edit {
+    pub(super) span: Range<usize>,
+    pub(super) text: String,
+}
+
+impl Edit {
+    pub(super) fn new(span: Range<usize>, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    pub(super) fn applied_to(&self, text: &str) -> String {
+        edited(text, [self])
+    }
+}
+
+/// The text with the edits, in any order. One that overlaps an earlier one is left out.
+pub(super) fn edited<'e>(text: &str, edits: impl IntoIterator<Item = &'e Edit>) -> String {
+    let mut edits: Vec<_> = edits.into_iter().collect();
+    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    let (mut result, mut at) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        if let Some(kept) = text.get(at..edit.span.start) {
+            result.extend([kept, &edit.text]);
+            at = edit.span.end;
+        }
+    }
+    result + &text[at..]
 }

@@ -65,7 +65,10 @@ impl Project {
     fn has_learned_lists(&self) {
         let grammar = cfglearn::Grammar::from_json(&self.read("grammar.json")).unwrap();
         let lists = cfglearn::Grammar::from_bnf(LISTS).unwrap();
-        assert_eq!(Vec::from_iter(grammar.words().take(300)), Vec::from_iter(lists.words().take(300)), "{grammar}");
+        for (own, other) in [(&grammar, &lists), (&lists, &grammar)] {
+            let (mut words, mut parser) = (own.words().take(300).chain(own.sampler(1).take(100)), other.parser());
+            assert_eq!(words.find(|word| !parser.accepts(word)), None, "{grammar}");
+        }
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -1,6 +1,7 @@
 //! The text learner, on formats of each kind and under each kind of strain.
 
 mod formats;
+mod lexing;
 mod promises;
 mod quirks;
 mod real;
@@ -38,9 +39,9 @@ fn assert_derives(grammar: &Grammar<char>, texts: &[impl AsRef<str>]) {
     }
 }
 
-/// Learns, and checks that the grammar derives the examples, is precise, and agrees with the oracle on `others`.
+/// Learns, and checks that the grammar derives the examples and agrees with the oracle on `others`.
 #[track_caller]
-fn check(examples: &[impl AsRef<str>], mut accepts: impl FnMut(&str) -> bool, others: &[&str]) -> Report<char> {
+fn learn_like(examples: &[impl AsRef<str>], mut accepts: impl FnMut(&str) -> bool, others: &[&str]) -> Report<char> {
     let report = learn_text(examples, &mut accepts).unwrap();
     let grammar = &report.grammar;
     assert!(report.left_out.is_empty(), "{:?}", report.left_out);
@@ -48,8 +49,16 @@ fn check(examples: &[impl AsRef<str>], mut accepts: impl FnMut(&str) -> bool, ot
     for other in others {
         assert_eq!(grammar.accepts(&chars(other)), accepts(other), "{other:?} in\n{grammar}");
     }
-    let wrong = grammar.sampler(1).take(300).map(String::from_iter).find(|text| !accepts(text));
-    assert!(precision(grammar, accepts) >= 0.97, "{wrong:?} is derived by\n{grammar}");
+    report
+}
+
+/// The same, and checks that the grammar is precise.
+#[track_caller]
+fn check(examples: &[impl AsRef<str>], mut accepts: impl FnMut(&str) -> bool, others: &[&str]) -> Report<char> {
+    let report = learn_like(examples, &mut accepts, others);
+    let wrong =
+        Vec::from_iter(report.grammar.sampler(1).take(300).map(String::from_iter).filter(|text| !accepts(text)));
+    assert!(wrong.len() < 10, "{:?} is derived by\n{}", wrong.first(), report.grammar);
     report
 }
 

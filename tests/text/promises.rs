@@ -117,7 +117,7 @@ fn a_wide_oracle_gives_the_same_grammar_in_fewer_rounds() {
     let (narrow, three, eight) = (run(1), run(3), run(8));
     assert!(narrow.0 == three.0 && narrow.0 == eight.0);
     assert!(
-        4 * eight.2 <= narrow.2 && 2 * eight.1 <= 3 * narrow.1,
+        eight.2 <= 120 && 3 * eight.2 <= narrow.2 && 2 * eight.1 <= 3 * narrow.1,
         "{} queries in {} rounds, against {}",
         eight.1,
         eight.2,

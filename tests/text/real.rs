@@ -3,7 +3,7 @@
 use cfglearn::Runner;
 use cfglearn::text::TextLearner;
 
-use crate::{assert_derives, chars, check, files, is_json, precision};
+use crate::{assert_derives, chars, check, files, is_json, learn_like, precision};
 
 #[test]
 fn json_is_learned_whole_from_everyday_files() {
@@ -22,7 +22,7 @@ fn json_is_learned_whole_from_everyday_files() {
     assert!(report.queries.total < 1_500, "{:?}", report.queries);
     let shown = report.grammar.to_string();
     assert!(
-        shown.lines().count() < 30 && ["string", "number", "ws"].iter().all(|name| shown.contains(name)),
+        shown.lines().count() < 30 && ["STRING ", "NUMBER ", "%skip"].iter().all(|name| shown.contains(name)),
         "{shown}"
     );
     // A list is one rule, and not a first element and a tail that begins with a comma.
@@ -43,7 +43,12 @@ fn tags_agree_and_attributes_differ() {
         "< b/>",
         "<b>&</b>",
     ];
-    check(&examples, |text| roxmltree::Document::parse(text).is_ok(), &others);
+    let grammar = learn_like(&examples, |text| roxmltree::Document::parse(text).is_ok(), &others).grammar;
+    // No grammar can say that the attributes of a long list differ. Nothing else may be wrong with any sample.
+    for sample in grammar.sampler(1).take(300).map(String::from_iter) {
+        let error = roxmltree::Document::parse(&sample).err();
+        assert!(matches!(error, None | Some(roxmltree::Error::DuplicatedAttribute(..))), "{error:?} in {sample:?}");
+    }
 }
 
 #[test]

@@ -14,6 +14,8 @@ use crate::{Answer, Result};
 /// Up to this length, a word is quick to parse with any grammar. Work that is done again and again skips longer ones.
 pub(super) const HANDY: usize = 48;
 
+const MOST_REPAIRS: usize = 200;
+
 /// What a layer below expects of some tokens.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
@@ -21,8 +23,6 @@ pub(crate) struct Hints {
     pub(crate) brackets: Vec<[Token; 2]>,
     /// Those that part the elements of a list in most formats that have them.
     pub(crate) separators: Vec<Token>,
-    /// Those that may be rejected for what stands far away, each with one that fits the same places and is not.
-    pub(crate) scoped: Vec<(Token, Token)>,
 }
 
 /// The lazy learner on tokens.
@@ -37,8 +37,6 @@ pub(crate) struct Engine {
     pub(super) lessons: Vec<Vec<Token>>,
     /// Lessons that a repair has undone, the earliest last.
     pub(super) lost: Vec<Vec<Token>>,
-    /// Lessons and other sentences that the judge has to see again.
-    pub(super) doubtful: Vec<Vec<Token>>,
     /// Rejected sentences of the grammar that wait for a repair.
     pub(super) faults: Vec<Vec<Token>>,
     pub(super) answers: Answers,
@@ -46,12 +44,12 @@ pub(crate) struct Engine {
     pub(super) habits: Habits,
     pub(super) brackets: Brackets,
     pub(super) counts: Counts,
-    pub(super) hints: Hints,
+    pub(crate) hints: Hints,
+    /// Learning again what a repair has lost brings new faults. After so many repairs, the rest are left as they are.
+    pub(crate) most_repairs: usize,
     pub(super) history: History,
     pub(super) reduction_odds: Odds,
     pub(super) guessing: Guessing,
-    /// Whether a scoped token has just been found, so that earlier choices rest on rejections that no longer count.
-    pub(super) is_misled: bool,
     /// The changes since the whole grammar was last folded.
     pub(super) unpolished: usize,
     /// Whether the grammar has been through the last steps since it changed.
@@ -67,7 +65,6 @@ impl Engine {
             examples: Vec::new(),
             lessons: Vec::new(),
             lost: Vec::new(),
-            doubtful: Vec::new(),
             faults: Vec::new(),
             answers: Answers::default(),
             neighbours: Neighbours::default(),
@@ -75,10 +72,10 @@ impl Engine {
             brackets: Brackets::default(),
             counts: Counts::default(),
             hints: Hints::default(),
+            most_repairs: MOST_REPAIRS,
             history: History::default(),
             reduction_odds: Odds::default(),
             guessing: Guessing::default(),
-            is_misled: false,
             unpolished: 0,
             settled: true,
             rng: Rng::with_seed(seed),
@@ -102,43 +99,11 @@ impl Engine {
         Session::new(self, judge).run()
     }
 
-    pub(crate) fn take_hints(&mut self, hints: Hints) {
-        for &(token, stand_in) in &hints.scoped {
-            if self.answers.stand_in(token).is_none() {
-                self.answers.add_scoped(token, vec![stand_in]);
-                self.adopt_avoiding_scoped(self.model.rules.clone());
-            }
-        }
-        self.hints = hints;
-    }
-
-    /// The judge has become stricter about these tokens, and rejects this sentence.
-    pub(crate) fn reconsider(&mut self, tokens: &[Token], rejected: Vec<Token>) {
-        let is_doubtful = |word: &[Token]| {
-            tokens.iter().any(|token| word.contains(token)) && !self.examples.iter().any(|example| example == word)
-        };
-        self.answers.forget_accepted(is_doubtful);
-        self.doubtful.extend(self.lessons.extract_if(.., |lesson| is_doubtful(lesson)));
-        self.doubtful.push(rejected);
-        self.settled = false;
-    }
-
     /// Takes in what an accepted word shows.
     pub(super) fn note(&mut self, word: &[Token]) {
         self.neighbours.note(word);
         self.brackets.note(word);
         self.counts.note(word);
-    }
-
-    /// Forgets the grammar, and keeps what is known of the language.
-    pub(super) fn start_over(&mut self) {
-        (self.lessons, self.lost, self.faults, self.history, self.guessing, self.is_misled) = Default::default();
-        self.adopt_avoiding_scoped(Rules::default());
-    }
-
-    /// Sentences with a scoped token say little about the rules, so none should have one without need.
-    fn adopt_avoiding_scoped(&mut self, rules: Rules) {
-        self.adopt(Model::new(Rules { avoided: self.answers.scoped_tokens().into(), ..rules }));
     }
 
     pub(super) fn adopt(&mut self, model: impl Into<Arc<Model>>) {

@@ -11,13 +11,9 @@ mod working;
 pub(crate) use engine::{Engine, Hints};
 pub(crate) use session::Judge;
 
-use super::Caveats;
+use super::{Caveats, Token};
 use crate::symbol::Interner;
 use crate::{Answer, Error, Grammar, Learner, Result, Symbol, Teacher};
-
-/// A terminal inside the learner. Tokens are numbered densely from zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Token(pub u32);
 
 /// The default learner: it reads each example as one small change to its grammar, and has the oracle confirm it.
 ///

@@ -3,7 +3,7 @@
 use super::Token;
 use super::session::Session;
 use super::working::Chart;
-use crate::{Answer, Result};
+use crate::Result;
 
 /// The examples are gone through once for each of these. A lesson that would cost more waits for a richer grammar.
 const COST_STAGES: [f32; 5] = [2.3, 3.3, 4.3, 5.3, f32::MAX];
@@ -18,18 +18,12 @@ const MOST_ROUNDS: usize = 800;
 
 impl Session<'_> {
     pub fn run(&mut self) -> Result<()> {
-        self.review()?;
         // The examples that no short word explains. They are tried once more, when all else is done.
         let (mut hard, mut retried) = (Vec::new(), false);
         for round in 1.. {
             let repairs = self.history.repairs;
             self.mend()?;
             self.cover_examples(&mut hard)?;
-            if self.is_misled {
-                self.start_over();
-                hard.clear();
-                continue;
-            }
             if self.settled && !std::mem::replace(&mut retried, true) && !hard.is_empty() {
                 hard.clear();
                 self.cover_examples(&mut hard)?;
@@ -41,38 +35,18 @@ impl Session<'_> {
             self.unpolished += usize::from(!std::mem::take(&mut self.history.pointless).is_empty());
             self.polish()?;
             // A repair may have cost an example, which then comes first.
-            let held =
-                |session: &Self| session.history.repairs == repairs && session.faults.is_empty() && !session.is_misled;
+            let held = |session: &Self| session.history.repairs == repairs && session.faults.is_empty();
             if held(self) && !self.guess()? && held(self) {
-                if self.is_rough() {
-                    self.tighten()?
-                } else {
-                    self.audit()?
+                if self.may_repair() {
+                    self.audit()?;
                 }
                 if held(self) {
-                    self.confine_scoped()?;
                     self.gather_evidence()?;
-                    if self.is_rough() {
-                        self.faults.clear();
-                    }
+                    self.mend()?;
                     self.settled = held(self);
                 }
             }
         }
-        Ok(())
-    }
-
-    /// Each doubtful word becomes a lesson again, or a fault.
-    fn review(&mut self) -> Result<()> {
-        self.judge.begin("audit");
-        while let Some(word) = self.doubtful.last().cloned() {
-            match self.ask(&word)? {
-                Answer::No => self.faults.push(word),
-                _ => self.lessons.push(word),
-            }
-            self.doubtful.pop();
-        }
-        self.faults.sort_by_key(|fault| std::cmp::Reverse(fault.len()));
         Ok(())
     }
 
@@ -94,7 +68,7 @@ impl Session<'_> {
     /// Widens the grammar until it derives the example. Says whether each lesson was short and cheap enough.
     fn cover(&mut self, example: usize, dearest: f32) -> Result<bool> {
         let mut pending = vec![self.examples[example].clone()];
-        while let Some(word) = pending.last().filter(|_| !self.is_misled) {
+        while let Some(word) = pending.last() {
             self.judge.checkpoint()?;
             if let Some(lesson) = self.lost.pop() {
                 if !self.derives(&lesson) && self.widen_if_cheap(&lesson, DEAREST_LOST_LESSON)? {
@@ -106,14 +80,6 @@ impl Session<'_> {
                 pending.pop();
             } else {
                 let lesson = self.reduce(&mut pending)?;
-                if let Some(plain) = self.plain_lesson(&lesson)?.filter(|plain| !pending.contains(plain)) {
-                    pending.push(plain);
-                    continue;
-                }
-                if self.place_scoped(&lesson) {
-                    self.finish_lesson(lesson)?;
-                    continue;
-                }
                 if lesson.len() > Chart::LONGEST || !self.lessons.is_empty() && self.hope_for(&lesson) > dearest {
                     return Ok(false);
                 }

@@ -66,10 +66,6 @@ impl<'a> Session<'a> {
         let answer = self.judge.ask(word)?;
         let answered = answer != Answer::Unknown || self.judge.known(word).is_some_and(|own| own != Answer::Unknown);
         self.answers.note_patience(word, answered);
-        if answer == Answer::No && self.is_out_of_scope(word)? {
-            self.answers.excuse(word);
-            return Ok(Answer::Unknown);
-        }
         self.answers.record(word, answer);
         match answer {
             Answer::Yes => self.note(word),
@@ -77,16 +73,6 @@ impl<'a> Session<'a> {
             Answer::Unknown => {}
         }
         Ok(answer)
-    }
-
-    /// Whether a rejected word passes with stand-ins for its scoped tokens.
-    fn is_out_of_scope(&mut self, word: &[Token]) -> Result<bool> {
-        for plain in self.answers.unscoped(word) {
-            if self.judge.ask(&plain)? == Answer::Yes {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// Whether asking about the word would take a round of a parallel oracle.

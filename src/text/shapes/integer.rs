@@ -1,9 +1,8 @@
 //! Runs of digits: which digits, how many, with leading zeros or not, and up to what value.
 
 use super::Trial;
-use crate::Result;
+use crate::lexer::Pattern;
 use crate::text::chars::{Chars, DIGITS};
-use crate::text::pattern::Pattern;
 
 /// The runs of digits that a place takes.
 #[derive(Clone, Debug)]
@@ -17,9 +16,9 @@ pub(super) enum Integers {
 impl Integers {
     pub(super) fn pattern(&self) -> Pattern {
         match self {
-            Self::Unbounded { digits, padded: true, .. } => Pattern::Set(digits.clone()).plus(),
+            Self::Unbounded { digits, padded: true, .. } => Pattern::set(digits.clone()).plus(),
             Self::Unbounded { digits, zero, .. } => {
-                let positive = Pattern::Set(digits.without('0')).then(Pattern::Set(digits.clone()).star());
+                let positive = Pattern::set(digits.without('0')).then(Pattern::set(digits.clone()).star());
                 Pattern::from("0").only_if(*zero).or(positive)
             }
             &Self::Bounded { least, most, width } => {
@@ -36,7 +35,7 @@ impl Integers {
     pub(super) fn specimen(&self) -> String {
         match self {
             Self::Unbounded { digits, padded, .. } => {
-                let high = digits.iter().rev().find(|&digit| digit <= '7').unwrap_or('9');
+                let high = digits.iter().filter(|&digit| digit <= '7').last().unwrap_or('9');
                 format!("{}{high}", if *padded { '0' } else { high })
             }
             Self::Bounded { most, width, .. } => format!("{most:0width$}"),
@@ -45,9 +44,9 @@ impl Integers {
 }
 
 /// The strings of digits from `low` to `high`, which have the same length.
-pub(super) fn between(low: &[u8], high: &[u8]) -> Pattern {
+fn between(low: &[u8], high: &[u8]) -> Pattern {
     let (Some((&from, low_rest)), Some((&to, high_rest))) = (low.split_first(), high.split_first()) else {
-        return Pattern::empty();
+        return Pattern::EMPTY;
     };
     let digits = |from: u8, to: u8| Pattern::set(char::from(from)..=char::from(to));
     if from == to {
@@ -67,57 +66,57 @@ pub(super) fn between(low: &[u8], high: &[u8]) -> Pattern {
     )
 }
 
-impl Trial<'_, '_, '_> {
+impl Trial<'_, '_> {
     /// The longest run whose value is searched for a bound.
     const LONGEST_BOUNDED: usize = 12;
 
     /// The integers of the site, which takes `seed`.
-    pub(super) fn integer(&mut self, seed: &str) -> Result<Integers> {
-        let digits = if self.takes("1234567890")? {
+    pub(super) async fn integer(&self, seed: &str) -> Integers {
+        let [is_long, zero] = self.site.verdicts(self.probe, ["1234567890", "0"]).await;
+        let digits = if is_long {
             Chars::from(DIGITS)
-        } else if seed.len() > Self::LONGEST_BOUNDED || self.takes(&"1".repeat(Self::LONGEST_BOUNDED + 1))? {
-            let passed = self.site.filter(self.probe, DIGITS.chars(), |digit| format!("{seed}{digit}"))?;
+        } else if seed.len() > Self::LONGEST_BOUNDED || self.takes(&"1".repeat(Self::LONGEST_BOUNDED + 1)).await {
+            let passed = self.site.filter(self.probe, DIGITS.chars(), |digit| format!("{seed}{digit}")).await;
             Chars::from(seed).with(passed.into_iter().collect::<Chars>())
         } else {
-            return self.bounded_integer(seed);
+            return self.bounded_integer(seed).await;
         };
-        let highest = digits.iter().next_back().unwrap_or('1');
-        let zero = self.takes("0")?;
-        let padded = zero && self.takes_whole("0", &highest.to_string())?;
-        Ok(Integers::Unbounded { digits, zero, padded })
+        let highest = digits.iter().last().unwrap_or('1');
+        let padded = zero && self.takes_whole("0", &highest.to_string()).await;
+        Integers::Unbounded { digits, zero, padded }
     }
 
-    fn bounded_integer(&mut self, seed: &str) -> Result<Integers> {
+    async fn bounded_integer(&self, seed: &str) -> Integers {
         let value: u64 = seed.parse().unwrap_or(0);
-        let padded = seed.len() > 1 && (seed.starts_with('0') || !self.takes("1")?);
+        let padded = seed.len() > 1 && (seed.starts_with('0') || !self.takes("1").await);
         let width = if padded { seed.len() } else { 1 };
         let spell = |value: u64| format!("{value:0width$}");
         let mut most = value;
         let mut ceiling = 10u64.pow(seed.len() as u32);
-        while ceiling <= 10u64.pow(Self::LONGEST_BOUNDED as u32) && self.takes(&spell(ceiling - 1))? {
+        while ceiling <= 10u64.pow(Self::LONGEST_BOUNDED as u32) && self.takes(&spell(ceiling - 1)).await {
             most = ceiling - 1;
-            if !self.takes(&spell(ceiling))? {
+            if !self.takes(&spell(ceiling)).await {
                 break;
             }
             ceiling *= 10;
         }
         if most + 1 < ceiling {
-            most = self.last_taken(most, ceiling - 1, spell)?;
+            most = self.last_taken(most, ceiling - 1, spell).await;
         }
         let least = match value {
-            _ if value == 0 || self.takes(&spell(0))? => 0,
-            _ if value == 1 || self.takes(&spell(1))? => 1,
-            _ => self.last_taken(value, 1, spell)?,
+            _ if value == 0 || self.takes(&spell(0)).await => 0,
+            _ if value == 1 || self.takes(&spell(1)).await => 1,
+            _ => self.last_taken(value, 1, spell).await,
         };
-        Ok(Integers::Bounded { least, most, width })
+        Integers::Bounded { least, most, width }
     }
 
     /// Bisects between a value that is taken and one that is not.
-    fn last_taken(&mut self, mut taken: u64, mut refused: u64, spell: impl Fn(u64) -> String) -> Result<u64> {
+    async fn last_taken(&self, mut taken: u64, mut refused: u64, spell: impl Fn(u64) -> String) -> u64 {
         while taken.abs_diff(refused) > 1 {
             let middle = taken.midpoint(refused);
-            *(if self.takes(&spell(middle))? { &mut taken } else { &mut refused }) = middle;
+            *(if self.takes(&spell(middle)).await { &mut taken } else { &mut refused }) = middle;
         }
-        Ok(taken)
+        taken
     }
 }

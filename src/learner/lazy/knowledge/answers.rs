@@ -46,10 +46,6 @@ pub struct Answers {
     telling: Vec<Judged>,
     /// The rejections that called for a repair. No move may let one in again.
     faults: Vec<Judged>,
-    /// The rejections that the grammar is allowed to derive, since repairing it did not help.
-    excused: Vec<Vec<Token>>,
-    /// Each scoped token, with an unscoped phrase that fits the same places.
-    scoped: Vec<(Token, Vec<Token>)>,
     /// How far [`longest_sample`](Self::longest_sample) has been cut back, in quarters of a token.
     caution: usize,
 }
@@ -89,52 +85,12 @@ impl Answers {
         }
     }
 
-    pub fn scoped_tokens(&self) -> Vec<Token> {
-        self.scoped.iter().map(|&(token, _)| token).collect()
-    }
-
-    pub fn has_scoped(&self, word: &[Token]) -> bool {
-        self.scoped.iter().any(|(token, _)| word.contains(token))
-    }
-
-    pub fn stand_in(&self, token: Token) -> Option<&[Token]> {
-        self.scoped.iter().find(|(scoped, _)| *scoped == token).map(|(_, phrase)| &phrase[..])
-    }
-
-    /// The word with stand-ins for all its scoped tokens, and then for each alone, as another may be in its right place.
-    pub fn unscoped(&self, word: &[Token]) -> Vec<Vec<Token>> {
-        let present: Vec<_> = self.scoped.iter().filter(|(token, _)| word.contains(token)).collect();
-        let without = |scoped: &[&(Token, Vec<Token>)]| {
-            let stand_in = |token| scoped.iter().find(|(scoped, _)| scoped == token).map(|(_, phrase)| &phrase[..]);
-            word.iter().flat_map(|token| stand_in(token).unwrap_or(std::slice::from_ref(token))).copied().collect()
-        };
-        let alone = present.chunks(1).filter(|_| present.len() > 1);
-        Some(&present[..]).filter(|all| !all.is_empty()).into_iter().chain(alone).map(without).collect()
-    }
-
-    /// The earlier rejections with the token are excused, and have to be judged again.
-    pub fn add_scoped(&mut self, token: Token, stand_in: Vec<Token>) {
-        self.scoped.push((token, stand_in));
-        let words: Vec<_> =
-            self.rejected.iter().map(|judged| &judged.word).filter(|word| word.contains(&token)).cloned().collect();
-        for word in words {
-            self.excuse(&word);
-            self.known.remove(&Fingerprint::of(&word[..]));
-        }
-    }
-
     /// Records an example, whatever was said of it before.
     pub fn trust(&mut self, word: &[Token]) {
         if self.get(word) == Some(Answer::No) {
             self.forget_rejection(word);
         }
         self.record(word, Answer::Yes);
-    }
-
-    pub fn forget_accepted(&mut self, is_doubtful: impl Fn(&[Token]) -> bool) {
-        for judged in self.accepted.extract_if(.., |judged| is_doubtful(&judged.word)) {
-            self.known.remove(&Fingerprint::of(&judged.word[..]));
-        }
     }
 
     fn forget_rejection(&mut self, word: &[Token]) {
@@ -159,13 +115,6 @@ impl Answers {
         self.accepted.iter().rev().filter(fits).map(|judged| &judged.word)
     }
 
-    /// From now on the word counts as unanswered.
-    pub fn excuse(&mut self, word: &[Token]) {
-        self.known.insert(Fingerprint::of(word), Answer::Unknown);
-        self.forget_rejection(word);
-        self.excused.push(word.to_vec());
-    }
-
     /// A likely rejection that is derived by `new`, which is `old` and the rule, but not by `old`.
     pub fn refutation(&self, old: &Model, new: &Model, rule: &Rule) -> Option<&Vec<Token>> {
         let recent = self.rejected.iter().rev().take(RECENT).filter(|judged| judged.word.len() <= LONGEST_RECENT);
@@ -181,9 +130,9 @@ impl Answers {
         Some(word)
     }
 
-    /// All rejections that the grammar derives, the excused ones too.
+    /// All rejections that the grammar derives.
     pub fn derived_rejections(&self, model: &Model) -> Vec<Vec<Token>> {
-        let all = self.rejected.iter().map(|judged| &judged.word).chain(&self.excused);
+        let all = self.rejected.iter().map(|judged| &judged.word);
         all.filter(|word| model.accepts(word)).cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 }

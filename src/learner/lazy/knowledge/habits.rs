@@ -13,8 +13,6 @@ use crate::learner::lazy::Token;
 
 /// With fewer tokens than this in the examples, it means little that two of them have not met.
 const THIN: usize = 100;
-/// A language with fewer different tokens than this is small.
-const SMALL: usize = 25;
 
 /// With this many examples, it means something that a token is in only one.
 const MANY: usize = 10;
@@ -103,11 +101,6 @@ impl Habits {
         habits
     }
 
-    /// Whether the language has so few tokens that it is worth learning exactly, whatever copies of rules that takes.
-    pub fn is_small(&self) -> bool {
-        self.frequency.len() < SMALL
-    }
-
     pub fn siblings(&self, token: Token) -> impl Iterator<Item = Token> {
         self.siblings.range([token, Token(0)]..=[token, Token(u32::MAX)]).map(|&[_, other]| other)
     }
@@ -144,12 +137,6 @@ impl Habits {
     /// Whether the token can end a phrase, like an operand and unlike an operator.
     pub fn closes(&self, token: Option<&Token>) -> bool {
         token.is_some_and(|token| self.closing.contains(token))
-    }
-
-    /// Whether the token is a whole phrase, is never an operator, and makes up at most a fiftieth of the examples.
-    pub fn is_rare_phrase(&self, token: Token) -> bool {
-        let is_operator = self.commonest_operand().is_some_and(|name| self.met(Some(&token), Some(&name)));
-        self.closes(Some(&token)) && !is_operator && 50 * self.frequency.get(&token).unwrap_or(&0) <= self.total
     }
 
     pub fn is_operand(&self, token: Token) -> bool {

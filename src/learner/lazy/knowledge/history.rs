@@ -22,11 +22,7 @@ pub struct History {
     /// The folds that would add nothing of their own.
     pub pointless: HashSet<u64>,
     pub verified: HashSet<u64>,
-    /// The rules that were examined for being a scoped token.
-    pub examined: HashSet<u64>,
     pub repairs: usize,
-    /// The faults that were not worth repairing.
-    pub given_up: HashSet<Vec<Token>>,
     /// How often each rule had a part in refuting a move.
     blame: HashMap<u64, u32>,
     /// The order in which the rules first appeared.

@@ -64,10 +64,7 @@ impl Session<'_> {
         let (model, mut rng) = (self.model.clone(), self.rng.fork());
         let pool = draws(&model, 4 * count + 10, &mut rng);
         let mut suspects = Suspects::new(self, &model, pool);
-        let samples = std::iter::from_fn(|| {
-            suspects
-                .next(|suspect| self.answers.get(&suspect.word).is_none() && !self.answers.has_scoped(&suspect.word))
-        });
+        let samples = std::iter::from_fn(|| suspects.next(|suspect| self.answers.get(&suspect.word).is_none()));
         let (mut derivations, words): (Vec<_>, Vec<_>) =
             samples.take(count).map(|suspect| (suspect.derivation, suspect.word)).unzip();
         match self.first_rejected(&words)? {
@@ -78,9 +75,7 @@ impl Session<'_> {
 
     fn report(&mut self, model: &Model, derivation: Derivation) -> Result<()> {
         let culprit = self.shrink(model, derivation, PATIENCE)?;
-        if !self.blames_scope(model, &culprit)? {
-            self.faults.push(model.spell(&culprit));
-        }
+        self.faults.push(model.spell(&culprit));
         Ok(())
     }
 }

@@ -152,7 +152,7 @@ mod tests {
 
     use super::*;
     use crate::learner::lazy::Token;
-    use crate::learner::lazy::steps::trials::{draws, typical};
+    use crate::learner::lazy::steps::trials::draws;
 
     fn random_model(rng: &mut Rng) -> Model {
         let mut rules = Rules::default();
@@ -176,7 +176,8 @@ mod tests {
         assert!(!bans.is_empty());
         for ban in bans {
             let Some(narrow) = ban.apply(&model, &brackets).map(Rules::tidy) else { continue };
-            assert!(typical(&narrow, 12, rng).iter().all(|word| model.accepts(word)), "{ban:?} in {:?}", model.rules);
+            let mut words = draws(&narrow, 12, rng).into_iter().map(|draw| narrow.spell(&draw));
+            assert!(words.all(|word| model.accepts(&word)), "{ban:?} in {:?}", model.rules);
         }
     }
 

@@ -218,10 +218,7 @@ impl Engine {
         }
         let doubt =
             |probe: &Probe| self.neighbours.doubts(&probe.word).iter().map(|(_, weight)| *weight).fold(0.0, f32::max);
-        // A rejection for a scoped token mostly says nothing.
-        all.sort_by_cached_key(|probe| {
-            (self.answers.has_scoped(&probe.word[probe.filler.clone()]), Reverse(doubt(probe).to_bits()))
-        });
+        all.sort_by_cached_key(|probe| Reverse(doubt(probe).to_bits()));
         all.into_iter().find(is_new)
     }
 

@@ -42,7 +42,6 @@ impl Session<'_> {
         let is_over = |session: &Self| {
             session.guessing.right >= 20 + taught
                 || session.guessing.spent >= (QUERIES_PER_LESSON * taught).clamp(QUERIES[0], QUERIES[1])
-                || session.is_misled
         };
         if is_over(self) {
             return Ok(false);

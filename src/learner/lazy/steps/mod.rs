@@ -1,8 +1,7 @@
 //! The steps of the lazy learner, one to a module. [`schedule`](super::schedule) puts them in order.
 //!
 //! A lesson goes through [`reduce`], [`explain`] and [`widen`]. The grammar is polished by [`fold`], [`sink`], [`narrow`]
-//! and [`prune`], extended by [`guess`], and kept sound by [`verify`], [`audit`] and [`repair`]. A language with many
-//! exceptions gets [`loosen`] and [`tighten`] in the place of an audit. The rest serve these.
+//! and [`prune`], extended by [`guess`], and kept sound by [`verify`], [`audit`] and [`repair`]. The rest serve these.
 
 mod accident;
 mod audit;
@@ -11,18 +10,15 @@ mod cuts;
 mod explain;
 mod fold;
 mod guess;
-mod loosen;
 mod narrow;
 mod pointless;
 mod prune;
 mod reduce;
 mod repair;
 mod restrict;
-mod scoped;
 mod shrink;
 mod sink;
 mod suspects;
-mod tighten;
 mod trials;
 mod variations;
 mod verify;

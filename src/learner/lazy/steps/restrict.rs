@@ -30,21 +30,8 @@ const LESSON: f32 = 0.5;
 const USUAL_LESSON: f32 = 1.5;
 /// What a ban gains, times the logarithm of the number of rejected sentences that it takes.
 const GAIN: f32 = 2.5;
-
-/// What is to be gained and lost.
-pub struct Stakes<'a> {
-    /// Sentences that are rejected too. A ban that spares them is likely to have missed the cause.
-    pub rejected: &'a [Vec<Token>],
-    /// The harm of losing an example.
-    pub example: f32,
-    /// The harm of touching a rule, times the logarithm of its age.
-    pub age: f32,
-    /// No ban may add more symbols.
-    pub most_growth: usize,
-    /// The bans may do so much harm in all, and each so much more for each rejected sentence that it takes.
-    pub most_harm: f32,
-    pub worth: f32,
-}
+/// The harm of touching a rule, times the logarithm of its age. The latest change is the likeliest cause.
+const AGE: f32 = 0.5;
 
 /// A word that should stay derived.
 struct Need {
@@ -58,7 +45,6 @@ struct Candidate {
     unambiguous: OnceCell<Model>,
     /// The harm so far, which grows as it reads the needs.
     harm: f32,
-    most_harm: f32,
     read: usize,
     gain: f32,
     is_checked: bool,
@@ -74,10 +60,10 @@ impl Candidate {
 }
 
 impl Session<'_> {
-    /// The grammar without the sentence and the harm of that, unless the harm is too great.
-    pub fn restricted(&mut self, fault: &[Token], stakes: &Stakes<'_>) -> Result<Option<(Model, f32)>> {
-        let mut needs = self.needs(stakes.example);
-        let (mut model, mut harm, mut checks) = (Model::new(self.model.rules.clone()), 0.0, MOST_CHECKS);
+    /// The grammar without the sentence. A ban that spares the others that are `rejected` may have missed the cause.
+    pub fn restricted(&mut self, fault: &[Token], rejected: &[Vec<Token>]) -> Result<Option<Model>> {
+        let mut needs = self.needs();
+        let (mut model, mut checks) = (Model::new(self.model.rules.clone()), MOST_CHECKS);
         for round in 0.. {
             self.judge.checkpoint()?;
             if !model.accepts(fault) {
@@ -88,14 +74,13 @@ impl Session<'_> {
             model = Model::new(model.rules);
             let mut bans = Ban::all(&model, &self.brackets, &model.derivation(fault).unwrap_or_default());
             bans.retain(|ban| round < MOST_NARROWINGS || matches!(ban, Ban::Rule(_)));
-            let candidates = self.candidates(&model, bans, fault, stakes);
-            let Some(best) = self.mildest(&model, candidates, &mut needs, &mut checks, harm)? else {
+            let candidates = self.candidates(&model, bans, fault, rejected);
+            let Some(best) = self.mildest(&model, candidates, &mut needs, &mut checks)? else {
                 return Ok(None);
             };
-            harm += best.harm;
             model = best.model.rules.tidy_deeply(|_| true);
         }
-        Ok(Some((model, harm)))
+        Ok(Some(model))
     }
 
     /// Whichever candidate leads reads on to its next loss, so that most never read far.
@@ -105,11 +90,9 @@ impl Session<'_> {
         mut candidates: Vec<Candidate>,
         needs: &mut Vec<Need>,
         checks: &mut usize,
-        earlier_harm: f32,
     ) -> Result<Option<Candidate>> {
         let unambiguous = Model::new(model.disambiguated());
         loop {
-            candidates.retain(|candidate| earlier_harm + candidate.harm <= candidate.most_harm);
             let score = |&index: &usize| candidates[index].harm - candidates[index].gain;
             let Some(index) = (0..candidates.len()).min_by(|a, b| score(a).total_cmp(&score(b))) else {
                 return Ok(None);
@@ -140,30 +123,28 @@ impl Session<'_> {
 }
 
 impl Engine {
-    fn needs(&self, example: f32) -> Vec<Need> {
+    fn needs(&self) -> Vec<Need> {
         let lessons =
             self.lessons.iter().map(|word| (word, if self.habits.is_usual(word) { USUAL_LESSON } else { LESSON }));
         let latest = self.answers.accepted.iter().rev().map(|judged| &judged.word).filter(|word| word.len() <= HANDY);
         let witnesses = latest.take(WITNESSES).map(|word| (word, WITNESS));
-        let examples = self.examples.iter().filter(|_| example > 0.0).map(|word| (word, example));
-        lessons.chain(witnesses).chain(examples).map(|(word, worth)| Need { word: word.clone(), worth }).collect()
+        lessons.chain(witnesses).map(|(word, worth)| Need { word: word.clone(), worth }).collect()
     }
 
-    fn candidates(&self, model: &Model, bans: Vec<Ban>, fault: &[Token], stakes: &Stakes<'_>) -> Vec<Candidate> {
-        let rejected: Vec<_> = stakes.rejected.iter().filter(|word| model.accepts(word)).collect();
+    fn candidates(&self, model: &Model, bans: Vec<Ban>, fault: &[Token], rejected: &[Vec<Token>]) -> Vec<Candidate> {
+        let rejected: Vec<_> = rejected.iter().filter(|word| model.accepts(word)).collect();
         let mut seen = HashSet::new();
         let candidate = |ban: Ban| {
             let narrow = Model::new(ban.apply(model, &self.brackets).filter(|rules| seen.insert(rules.list.clone()))?);
             let growth = narrow.useful_size().saturating_sub(model.rules.size());
-            if growth > stakes.most_growth || !ban.is_sure() && narrow.accepts(fault) {
+            if !ban.is_sure() && narrow.accepts(fault) {
                 return None;
             }
             let age = self.history.age(model, ban.target()).min(self.history.age(model, ban.host()));
             let taken = rejected.iter().filter(|word| !narrow.accepts(word)).count() as f32;
             Some(Candidate {
                 ban,
-                harm: SYMBOL * growth as f32 + stakes.age * (age as f32).ln_1p(),
-                most_harm: stakes.most_harm + stakes.worth * taken,
+                harm: SYMBOL * growth as f32 + AGE * (age as f32).ln_1p(),
                 gain: GAIN * taken.ln_1p(),
                 model: narrow,
                 unambiguous: OnceCell::new(),
@@ -181,9 +162,7 @@ impl Engine {
         let mut words: Vec<_> = derivations.map(|derivation| model.spell(&derivation)).collect();
         words.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         words.dedup();
-        let is_new = |word: &Vec<Token>| {
-            word.len() <= HANDY && self.answers.get(word).is_none() && !self.answers.has_scoped(word)
-        };
+        let is_new = |word: &Vec<Token>| word.len() <= HANDY && self.answers.get(word).is_none();
         words.into_iter().filter(|word| is_new(word) && !candidate.model.accepts(word)).take(CASUALTIES).collect()
     }
 }

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 
-use crate::learner::lazy::Token;
 use crate::learner::lazy::knowledge::History;
-use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId, Sym};
+use crate::learner::lazy::working::{Derivation, Fill, Model, RuleId};
 
 /// For each turn, the next site of the rule's head with each child's next alternative, those with the most blame
 /// first, and then a random sentence at the same site.
@@ -102,13 +101,4 @@ pub fn draws(model: &Model, count: usize, rng: &mut Rng) -> Vec<Derivation> {
         model.embed(inner, &path, &mut Fill::Random(rng, choices / 4 + 1))
     };
     rules.iter().cycle().take(count).map(draw).collect()
-}
-
-/// Random sentences as a user draws them: every third from the start symbol, and the others through a rule.
-pub fn typical(model: &Model, count: usize, rng: &mut Rng) -> Vec<Vec<Token>> {
-    let mut words: Vec<_> = draws(model, count - count / 3, rng).iter().map(|draw| model.spell(draw)).collect();
-    for turn in (0..count / 3).filter(|_| !model.rules.list.is_empty()) {
-        words.push(model.word_of(&[Sym::Nt(model.start())], &mut Fill::Random(rng, 2 << (turn % 5))));
-    }
-    words
 }

@@ -27,12 +27,9 @@ impl Session<'_> {
         while let Some(index) = self.first_rejected(&words)? {
             words.remove(index);
             let culprit = self.shrink(new, tests.remove(index), PATIENCE)?;
-            if self.blames_scope(new, &culprit)? {
-                continue;
-            }
             let word = new.spell(&culprit);
             if self.derives(&word) {
-                if self.is_given_up(&word) {
+                if !self.may_repair() {
                     continue;
                 }
                 self.faults.push(word.clone());
@@ -51,15 +48,11 @@ impl Engine {
     fn tests(&self, old: &Model, new: &Model, id: RuleId) -> Vec<Derivation> {
         // After a repair the same rules come by again.
         let least = if self.history.verified.contains(&new.key(id)) { 0 } else { LEAST_TESTS };
-        let is_scoped = self.answers.has_scoped(&new.shortest(&new.rule(id).body));
         let mut suspects = Suspects::new(self, new, trials(new, &self.history, id, TURNS, self.rng.get_seed()));
         let mut tests = unmasking_trials(old, new, id);
         while tests.len() < MOST_TESTS {
-            let is_test = |suspect: &Suspect| {
-                (tests.len() < least || suspect.doubt >= 1.0)
-                    && (is_scoped || !self.answers.has_scoped(&suspect.word))
-                    && !old.accepts(&suspect.word)
-            };
+            let is_test =
+                |suspect: &Suspect| (tests.len() < least || suspect.doubt >= 1.0) && !old.accepts(&suspect.word);
             let Some(test) = suspects.next(is_test) else { break };
             tests.push(test.derivation);
         }

@@ -11,7 +11,7 @@ use super::fold::Care;
 use super::trials::trials;
 use crate::learner::lazy::engine::HANDY;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::{Fill, Model, Rule, Sym, literal};
+use crate::learner::lazy::working::{Fill, Model, Rule, literal};
 use crate::learner::lazy::{Engine, Token};
 use crate::{Answer, Result};
 
@@ -52,9 +52,6 @@ impl Session<'_> {
             let start = rules.wrap_start(lesson);
             rules.add(start, &literal(lesson));
             self.adopt(rules.tidy());
-            if self.is_rough() {
-                self.loosen(Rule { head: self.model.start(), body: literal(lesson) })?;
-            }
         }
         Ok(())
     }
@@ -75,10 +72,6 @@ impl Session<'_> {
             let Some(Proposal { model, rule, .. }) = self.best(proposals, source) else { break };
             if self.verify(&old, &model, &rule)?.is_none() {
                 self.adopt(model);
-                let is_operand = |sym: &Sym| sym.token().is_some_and(|token| self.habits.is_operand(token));
-                if self.is_rough() && source.is_some() && rule.body.len() > 2 && rule.body.iter().any(is_operand) {
-                    self.loosen(rule.clone())?;
-                }
                 let tidied = self.model.rules.clone().tidy_deeply(|other| other.head == rule.head);
                 self.adopt(tidied);
                 return Ok(true);
@@ -134,15 +127,14 @@ impl Session<'_> {
     fn survives(&mut self, new: &Model, rule: &Rule) -> Result<bool> {
         self.judge.begin("widen");
         let rejected = match self.engine.answers.refute(&self.engine.model, new, rule) {
-            Some(_) if rule.body.len() > 1 => return Ok(false),
-            Some(known) => known,
+            Some(_) => return Ok(false),
             None => match self.elsewhere(new, rule) {
                 Some(word) if self.ask(&word)? == Answer::No => word,
                 _ => return Ok(true),
             },
         };
         self.answers.mark_telling(&rejected);
-        Ok(rule.body.len() == 1 && self.blames_scope(new, &new.derivation(&rejected).unwrap_or_default())?)
+        Ok(false)
     }
 
     /// Whether the hints or the examples show two operators to be unlike, although the grammar so far cannot tell them apart.

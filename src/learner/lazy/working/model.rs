@@ -107,7 +107,7 @@ impl Model {
     pub fn new(rules: Rules) -> Self {
         let mut least = vec![Best { length: NEVER, via: RuleId(0) }; rules.labels.len()];
         relax(&rules, |id, rule| {
-            let length = total(&rules, &least, &rule.body);
+            let length = total(&least, &rule.body);
             improve(&mut least[rule.head.index()], length, id)
         });
         let count = rules.list.len();
@@ -117,7 +117,7 @@ impl Model {
             heads.push((head.index(), id));
             let mut in_corner = true;
             for (position, &sym) in body.iter().enumerate() {
-                let skippable = total(&rules, &least, &[sym]) == 0;
+                let skippable = total(&least, &[sym]) == 0;
                 dots.push(Dot { head, next: Some(sym), skippable });
                 if in_corner {
                     let slot = Slot { rule: id, position: position as u32 };
@@ -189,9 +189,9 @@ impl Model {
         self.uses.get_or_init(index).get(nt.index())
     }
 
-    /// The length of the shortest word that the symbols derive, with [avoided](Rules::avoided) tokens counted twice.
+    /// The length of the shortest word that the symbols derive.
     pub fn least_length(&self, form: &[Sym]) -> u32 {
-        total(&self.rules, &self.least, form)
+        total(&self.least, form)
     }
 
     pub fn is_nullable(&self, sym: Sym) -> bool {
@@ -313,9 +313,9 @@ fn corner_key(sym: Sym) -> usize {
     }
 }
 
-fn total(rules: &Rules, least: &[Best<RuleId>], form: &[Sym]) -> u32 {
+fn total(least: &[Best<RuleId>], form: &[Sym]) -> u32 {
     let length = |sym: &Sym| match sym {
-        Sym::Token(token) => 1 + u32::from(rules.avoided.contains(token)),
+        Sym::Token(_) => 1,
         Sym::Nt(nt) => least[nt.index()].length,
     };
     form.iter().map(length).fold(0, u32::saturating_add)

@@ -86,13 +86,11 @@ pub struct Rules {
     /// What identifies each nonterminal from one grammar to the next.
     pub labels: Vec<u64>,
     pub list: Vec<Rule>,
-    /// Tokens that count double, so that a shortest word has one only if it must.
-    pub avoided: SmallVec<[Token; 4]>,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { start: Nt(0), labels: vec![0], list: Vec::new(), avoided: SmallVec::new() }
+        Self { start: Nt(0), labels: vec![0], list: Vec::new() }
     }
 }
 

@@ -1,0 +1,173 @@
+//! Two spellings of the same tokens must get the same answer. Where they do not, one gap or member is to blame.
+
+use fastrand::Rng;
+use hashbrown::HashSet;
+
+use super::Study;
+use super::corpus::{free_text, windows};
+use crate::learner::asker::{all, pause};
+use crate::lexer::{Lexeme, Scanner, Spelling, Token};
+use crate::oracle::Fingerprint;
+
+/// An example is checked if it has so many tokens in a new order.
+const NOVEL_RUN: usize = 4;
+
+/// How often the lexer is mended for the sake of one example.
+const MOST_MENDS: usize = 24;
+
+/// The longest sentences that are spelled at random. In a longer one, some names would be the same by chance.
+const LONGEST_AUDITED: usize = 120;
+
+/// So many random spellings are asked about together.
+const BATCH: usize = 24;
+
+impl Study<'_, '_, '_> {
+    /// The tokens of an example, and its own spelling of them.
+    fn read(&self, example: usize, scanner: &mut Scanner) -> Option<(Vec<Token>, Vec<Lexeme>)> {
+        let lexemes = scanner.lex(self.texts[example]).ok()?;
+        let made = self.choices.made.get(example).map_or(&[][..], Vec::as_slice);
+        let choose = |lexeme: &Lexeme| match scanner.kinds(lexeme) {
+            &[only] => only,
+            kinds => {
+                let made = made.binary_search_by_key(&lexeme.span.start, |made| made.0).ok().map(|found| made[found].1);
+                let tag = kinds.iter().copied().find(|kind| self.draft.tags.contains(kind));
+                tag.or(made.filter(|made| kinds.contains(made)))
+                    .or_else(|| free_text(scanner, lexeme))
+                    .unwrap_or(kinds[0])
+            }
+        };
+        Some((lexemes.iter().map(choose).collect(), lexemes))
+    }
+
+    /// Cuts the examples into tokens, and mends the lexer until the oracle accepts their plain spellings.
+    pub(super) async fn read_examples(&mut self) {
+        self.probe.begin("reading");
+        let examples = Vec::from_iter(0..self.texts.len());
+        let mut mends = vec![0; examples.len()];
+        loop {
+            let (mut speller, mut seen, mut has_changed) = (self.speller(), HashSet::new(), false);
+            self.sentences = vec![None; examples.len()];
+            for window in windows(&examples) {
+                let mut open = window.to_vec();
+                while !open.is_empty() {
+                    let mut trials = Vec::new();
+                    for example in std::mem::take(&mut open) {
+                        pause().await;
+                        let Some((tokens, lexemes)) = self.read(example, speller.printer.scanner()) else {
+                            log::debug!(
+                                "cannot read {:?}",
+                                speller.printer.scanner().lex(self.texts[example]).err().map(|error| self.texts
+                                    [example][error.position..]
+                                    .chars()
+                                    .take(60)
+                                    .collect::<String>())
+                            );
+                            continue;
+                        };
+                        let runs = || tokens.windows(NOVEL_RUN.min(tokens.len().max(1))).map(Fingerprint::of);
+                        let is_novel = tokens.is_empty() || runs().any(|run| !seen.contains(&run));
+                        match is_novel.then(|| speller.spelling(&tokens)) {
+                            Some(Some(plain)) => trials.push((example, tokens, lexemes, plain)),
+                            Some(None) => log::debug!("cannot print the tokens of {:?}", self.texts[example]),
+                            None => self.sentences[example] = Some(tokens),
+                        }
+                    }
+                    let verdicts = all(trials.iter().map(|trial| self.probe.rejects(trial.3.text()))).await;
+                    let mut is_stale = false;
+                    for ((example, tokens, lexemes, plain), is_rejected) in trials.into_iter().zip(verdicts) {
+                        if !is_rejected {
+                            seen.extend(tokens.windows(NOVEL_RUN.min(tokens.len().max(1))).map(Fingerprint::of));
+                            self.sentences[example] = Some(tokens);
+                        } else if is_stale {
+                            open.push(example);
+                        } else if mends[example] < MOST_MENDS {
+                            let own = own_spelling(self.texts[example], &lexemes);
+                            is_stale = self.mend(&tokens, own, &plain, Some(example), &mut speller).await;
+                            mends[example] = if is_stale { mends[example] + 1 } else { MOST_MENDS };
+                            open.extend(is_stale.then_some(example));
+                        }
+                    }
+                    if is_stale {
+                        (speller, has_changed) = (self.speller(), true);
+                    }
+                }
+            }
+            if !has_changed {
+                return;
+            }
+        }
+    }
+
+    /// Audits the lexer on the examples that show each token in each of its places.
+    pub(super) async fn audit_examples(&mut self, seed: u64) {
+        let mut rng = Rng::with_seed(seed);
+        let mut seen = HashSet::new();
+        let shown = (0..self.sentences.len()).filter(|&example| {
+            let sentence = self.sentences[example].as_deref().unwrap_or_default();
+            let is_short = sentence.len() <= 8 * LONGEST_AUDITED || example == 0;
+            is_short && sentence.windows(2).chain(sentence.chunks(1)).filter(|&run| seen.insert(run)).count() > 0
+        });
+        let shown: Vec<_> = shown.collect();
+        drop(seen);
+        for _ in 0..self.effort.min(8) {
+            let sentences = shown.iter().cycle().filter_map(|&example| self.sentences[example].clone());
+            let sentences: Vec<_> =
+                sentences.take(if shown.is_empty() { 0 } else { shown.len().max(self.effort.min(60) + 4) }).collect();
+            if !self.audit(&sentences, &mut rng).await {
+                break;
+            }
+            self.read_examples().await;
+        }
+    }
+
+    /// Spells sentences at random whose plain spellings are accepted, and mends what fails. Says whether it did.
+    async fn audit(&mut self, sentences: &[Vec<Token>], rng: &mut Rng) -> bool {
+        self.probe.begin("text audit");
+        let (mut speller, mut has_changed, mut failures) = (self.speller(), false, 0);
+        // With a new class, the sentences have to be read again.
+        let mut is_stale = false;
+        for window in sentences.chunks(BATCH) {
+            if is_stale {
+                break;
+            }
+            let spell = |tokens| Some((tokens, speller.random(tokens, rng)?));
+            let varied: Vec<_> = window.iter().map(Vec::as_slice).filter_map(spell).collect();
+            let verdicts = all(varied.iter().map(|(_, spelling)| self.probe.rejects(spelling.text()))).await;
+            for ((tokens, varied), _) in varied.iter().zip(verdicts).filter(|(_, is_rejected)| *is_rejected) {
+                // An earlier mend may have dealt with it.
+                if failures < self.effort.min(40)
+                    && speller.printer.scanner().reads(&varied.text(), tokens)
+                    && !is_stale
+                    && let Some(plain) = speller.spelling(tokens)
+                    && self.probe.accepts(plain.text()).await
+                {
+                    match self.mend(tokens, plain, varied, None, &mut speller).await {
+                        true => {
+                            let kinds = speller.lexer.kinds.len();
+                            (speller, has_changed) = (self.speller(), true);
+                            is_stale = speller.lexer.kinds.len() > kinds;
+                        }
+                        false => failures += 1,
+                    }
+                }
+            }
+        }
+        has_changed
+    }
+}
+
+/// A text in the parts that the printer would give.
+fn own_spelling(text: &str, lexemes: &[Lexeme]) -> Spelling {
+    let mut end = 0;
+    let mut parts = Vec::new();
+    for lexeme in lexemes {
+        let gap = if lexeme.token.is_marker() {
+            end..end
+        } else {
+            std::mem::replace(&mut end, lexeme.span.end)..lexeme.span.start
+        };
+        parts.extend([text[gap].to_owned(), text[lexeme.span.clone()].to_owned()]);
+    }
+    parts.push(text[end..].to_owned());
+    Spelling(parts)
+}

@@ -1,0 +1,189 @@
+//! Text with no opener, as between tags, and comments and sections of no known habit.
+
+use hashbrown::HashSet;
+
+use super::Study;
+use super::corpus::{Context, Document, commonest};
+use super::questions::LONGEST_AFFIX;
+use super::region::{Ending, Region};
+use crate::learner::asker::filter;
+use crate::lexer::{Matcher, ModeId};
+use crate::text::chars::{Chars, MARKS, is_mark, mirror};
+use crate::text::habits::{COMMENT, JUNK, TEXT};
+use crate::text::site::Site;
+
+impl Study<'_, '_, '_> {
+    /// Notes whether free text can begin with this token, and learns it if it is of a new kind.
+    pub(super) async fn settle_text(&mut self, document: &Document<'_>, index: usize, passes: bool) -> bool {
+        let (text, probe, context, start) =
+            (document.text, self.probe, document.context(index), document.span(index).start);
+        let texts = Vec::from_iter(
+            (0..self.draft.regions.len()).filter(|&region| self.draft.regions[region].opener.is_empty()),
+        );
+        let current = self.draft.region_of(document.token(index));
+        if !passes {
+            for &region in &texts {
+                self.draft
+                    .sightings
+                    .entry(self.draft.regions[region].token)
+                    .or_default()
+                    .entry(context)
+                    .or_insert(false);
+            }
+            return current.is_some();
+        }
+        if current.is_some() {
+            self.draft.sightings.entry(document.token(index)).or_default().insert(context, true);
+            return false;
+        }
+        let site = Site::at(text, start..start);
+        if self.enclose(text, start, &site).await {
+            return true;
+        }
+        let mut region = None;
+        for &known in &texts {
+            if region.is_none() && self.draft.regions[known].body.suits(&site, probe).await {
+                region = Some(self.draft.regions[known].clone());
+            }
+        }
+        let mut region = match region {
+            Some(region) => region,
+            None => self.learn_text(&site, context).await,
+        };
+        // The whole must give way to junk. If it does not, as `key=value` does not, some mark in it is no part of it.
+        let extent =
+            |region: &Region| Matcher::new(&[region.body.text(&region.not_first.complement())]).longest(&text[start..]);
+        let Some(length) = extent(&region) else { return false };
+        if !probe.accepts(document.with(start..start + length, JUNK)).await {
+            let marks =
+                text[start..start + length].char_indices().filter(|&(_, mark)| is_mark(mark) || mark == '\n').take(4);
+            let ends = Site::default().filter(probe, marks, |(at, _)| document.with(start..start + at, JUNK)).await;
+            let Some(&(_, delimiter)) = ends.first() else { return false };
+            region.body.chars = region.body.chars.without(delimiter);
+        }
+        let same = |&known: &usize| self.draft.regions[known].body.chars == region.body.chars;
+        let index = match texts.iter().copied().find(same) {
+            Some(index) => index,
+            None => {
+                if self.draft.realm(context.mode) == ModeId::default() {
+                    self.draft.soften(&region.body.chars.without(&region.not_first));
+                }
+                self.draft.add_region(TEXT, region)
+            }
+        };
+        for other in texts.into_iter().chain([index]) {
+            self.draft.sightings.entry(self.draft.regions[other].token).or_default().insert(context, other == index);
+        }
+        true
+    }
+
+    /// Learns a comment or a delimited region of no known habit, if the marks before `start` open one.
+    async fn enclose(&mut self, text: &str, start: usize, site: &Site) -> bool {
+        let marks = opener_marks(text, start);
+        for opener in (0..marks.len()).rev().map(|at| &marks[at..]) {
+            let (closer, is_known) = (mirror(opener), self.draft.regions.iter().any(|region| region.opener == opener));
+            let (name, ending) = if is_known {
+                continue;
+            } else if opener.len() > 1
+                && text[start..].contains(&closer)
+                && !site.takes(self.probe, &[JUNK, &closer, JUNK].concat()).await
+            {
+                ("SECTION", Ending::Closer(closer))
+            } else if self.is_comment(opener, text, start).await {
+                (COMMENT, Ending::Open)
+            } else {
+                continue;
+            };
+            let region = Region::learn(opener, ending, site, &self.draft, self.probe).await;
+            self.draft.add_region(name, region);
+            return true;
+        }
+        false
+    }
+
+    /// Whether junk after the opener, and only after it, may be a line of its own before the one that `at` is in.
+    pub(super) async fn is_comment(&self, opener: &str, text: &str, at: usize) -> bool {
+        let line = text[..at].rfind('\n').map_or(0, |line_feed| line_feed + 1);
+        let own_line = Site::at(text, line..line).inside("", "\n");
+        // What may stand only on the first line cannot come twice.
+        at == 0 && !self.draft.has_text()
+            || own_line.verdicts(self.probe, [&[opener, JUNK].concat(), JUNK]).await == [true, false]
+    }
+
+    async fn learn_text(&self, site: &Site, context: Context) -> Region {
+        let (draft, probe) = (&self.draft, self.probe);
+        let mut region = Region::learn("", Ending::Open, site, draft, probe).await;
+        let body = &mut region.body;
+        // In a list, a comma passes because it makes two texts of one.
+        let is_listed = draft.text(context.before).is_some_and(|before| "[{,".contains(before))
+            || context.mode != draft.realm(context.mode);
+        body.chars = body.chars.without(if is_listed { "," } else { "" });
+        body.learn_stops(probe).await;
+        // So does the opener of a comment, but after it even a stop passes.
+        if let Some(stop) = body.stops.first().map(String::from_iter) {
+            for comment in
+                draft.regions.iter().filter(|region| draft.is_trivia(region.token) && region.opener.len() == 1)
+            {
+                let is_comment = body.takes(probe, &format!(" {}{JUNK}{stop}", comment.opener)).await;
+                body.stops.extend(comment.opener.chars().filter(|_| is_comment).map(|opener| [' ', opener]));
+            }
+        }
+        let marks = body.chars.within(MARKS);
+        let spell =
+            |mark: &char| if body.stops.is_empty() { format!("{mark}{JUNK}") } else { format!("{mark} {JUNK}") };
+        let leading = Chars::from_iter(site.filter(probe, marks.iter(), spell).await);
+        let openers = draft.regions.iter().filter(|region| region.opener.len() == 1 && !body.stops.is_empty());
+        let blanks = if draft.is_spaced() {
+            Chars::from('\0'..=' ').with('\u{80}'..='\u{9f}').with('\u{feff}')
+        } else {
+            "\r\n".into()
+        };
+        region.not_first =
+            marks.without(leading).with(blanks).with(Chars::from_iter(openers.map(|region| &*region.opener)));
+        region
+    }
+
+    /// Lets free text follow the comments and sections that take it, although no example has any there.
+    pub(super) async fn spread_text(&mut self) {
+        self.probe.begin("strings");
+        let texts = Vec::from_iter(
+            self.draft
+                .regions
+                .iter()
+                .filter(|region| region.opener.is_empty())
+                .map(|region| (region.token, region.body.stress())),
+        );
+        let documents = if texts.is_empty() { Vec::new() } else { self.documents().await };
+        let is_enclosed =
+            |token| self.draft.region_of(token).is_some_and(|region| self.draft.regions[region].closer().len() > 1);
+        let places =
+            documents.iter().flat_map(|document| (1..=document.pieces.len()).map(move |index| (document, index)));
+        let places: Vec<_> = places.filter(|(document, index)| is_enclosed(document.context(*index).before)).collect();
+        for (token, stress) in texts {
+            let mut matcher = Matcher::new(&[self.draft.kind_mut(token).beginning()]);
+            // No example may come to be read in another way.
+            let swallowed = places
+                .iter()
+                .filter(|(document, index)| matcher.longest(&document.text[document.gap(*index).end..]).is_some());
+            let taken: HashSet<_> = swallowed.map(|(document, index)| document.context(*index).before).collect();
+            let free = places.iter().filter(|(document, index)| !taken.contains(&document.context(*index).before));
+            let kinds = commonest(
+                free.map(|&(document, index)| ((document.context(index), document.token(index)), (document, index))),
+            );
+            let takes = async |(_, (document, index)): &(usize, (&Document, usize))| {
+                let end = document.gap(*index).end;
+                self.probe.accepts(document.with(end..end, &stress)).await
+            };
+            for (_, (document, index)) in filter(kinds.into_iter().take(2 * self.effort.min(8)), takes).await {
+                self.draft.sightings.entry(token).or_default().insert(document.context(index), true);
+            }
+        }
+    }
+}
+
+/// The marks before a place on its line, as far as they could be an opener.
+pub(super) fn opener_marks(text: &str, at: usize) -> &str {
+    let before = text[..at].trim_end_matches([' ', '\t']);
+    let marks = &before[before.trim_end_matches(|mark| is_mark(mark) && !"()[],\"'".contains(mark)).len()..];
+    &marks[marks.len().saturating_sub(LONGEST_AFFIX)..]
+}

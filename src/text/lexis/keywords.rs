@@ -1,0 +1,236 @@
+//! Keywords: whether their case matters, and whether they may also be names.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashSet;
+
+use super::Study;
+use super::corpus::{Document, Gap, Occurrence, commonest, occurrences};
+use crate::learner::asker::{all, filter};
+use crate::lexer::{Form, Role, Token};
+use crate::text::chars::is_wordy;
+use crate::text::site::{Edit, Site, edited};
+
+/// A word is tried as a name in so many kinds of place, and is reserved if two of them refuse it.
+const NAME_PLACES: usize = 12;
+
+/// The most words that are tried as names although they have passed for names so far.
+const MOST_SUSPECTS: usize = 300;
+
+impl Study<'_, '_, '_> {
+    /// Makes a keyword of the text, which the site takes and nothing like it.
+    pub(super) async fn add_keyword(&mut self, site: &Site, text: &str, family: Token) -> Token {
+        log::debug!("{text:?} is a keyword");
+        if family != self.draft.word {
+            return self.draft.keyword(text, family, Role::Soft);
+        }
+        let flip = |(at, letter): (usize, char)| {
+            if (at % 2 == 0) == letter.is_ascii_lowercase() {
+                letter.to_ascii_uppercase()
+            } else {
+                letter.to_ascii_lowercase()
+            }
+        };
+        let mixed: String = text.chars().enumerate().map(flip).collect();
+        let mixed = if mixed == text { text.to_ascii_lowercase() } else { mixed };
+        // One keyword of three letters or more speaks for all.
+        let is_caseless =
+            mixed != text && self.choices.are_caseless != Some(false) && site.takes(self.probe, &mixed).await;
+        if text.len() > 2 {
+            self.choices.are_caseless.get_or_insert(is_caseless);
+        }
+        let is_caseless = is_caseless && self.choices.are_caseless.get_or_insert(true) == &true;
+        let text = if is_caseless { text.to_ascii_uppercase() } else { text.to_owned() };
+        let token = self.draft.keyword(&text, family, Role::Token);
+        if is_caseless {
+            self.draft.kind_mut(token).form = Form::Caseless(text);
+        }
+        token
+    }
+
+    /// Tries the new keywords, and the commonest names, in the places of names.
+    pub(super) async fn judge_keywords(&mut self, documents: &[Document<'_>]) {
+        self.probe.begin("keywords");
+        let (probe, word) = (self.probe, self.draft.word);
+        let mut names = Vec::new();
+        for document in documents {
+            let guesses = self.guesses(document).into_iter().filter(|guess| document.token(guess.index) == word);
+            names.extend(guesses.filter_map(|guess| {
+                Some((guess.choice.filter(|&choice| self.draft.text(choice).is_none())?, (document, guess.index)))
+            }));
+        }
+        let Some(&(_, class)) = commonest(names.iter().map(|&(class, _)| (class, class))).first() else { return };
+        let names: Vec<_> = names.into_iter().filter(|name| name.0 == class).map(|name| name.1).collect();
+        let Some((document, places)) = self.carrier(&names, class).await else { return };
+        let with = |places: &[usize], word: &str| {
+            edited(document.text, &Vec::from_iter(places.iter().map(|&index| Edit::new(document.span(index), word))))
+        };
+        let is_reserved = async |word: &str| {
+            let mut refusals = 0;
+            if places.len() > 2 && !probe.rejects(with(&places, word)).await {
+                return false;
+            }
+            for pair in places.chunks(2) {
+                if refusals < places.len().min(2) {
+                    refusals += filter(pair, async |&&index| probe.rejects(with(&[index], word)).await).await.len();
+                }
+            }
+            refusals >= places.len().min(2)
+        };
+
+        let is_first = self.choices.judged.insert(word);
+        let keywords = self
+            .draft
+            .definition
+            .tokens()
+            .filter(|&(token, _)| self.draft.parent(token) == word && !self.choices.judged.contains(&token));
+        let keywords: Vec<_> = keywords.filter_map(|(token, kind)| Some((token, kind.text()?.to_owned()))).collect();
+        self.choices.judged.extend(keywords.iter().map(|keyword| keyword.0));
+        let mut keywords: Vec<_> =
+            keywords.into_iter().filter(|(_, text)| self.choices.holding(word, text).contains(&class)).collect();
+        // In a small corpus a few speak for all, unless one of them is soft.
+        let further =
+            keywords.split_off(keywords.len().min(if self.is_thorough() { usize::MAX } else { usize::from(is_first) }));
+        let mut verdicts = all(keywords.iter().map(|(_, text)| is_reserved(text))).await;
+        if verdicts.contains(&false)
+            || self
+                .draft
+                .definition
+                .tokens()
+                .any(|(token, kind)| kind.role == Role::Soft && self.draft.parent(token) == word)
+        {
+            verdicts.extend(all(further.iter().map(|(_, text)| is_reserved(text))).await);
+        }
+        for ((token, _), is_reserved) in keywords.iter().chain(&further).zip(verdicts) {
+            self.draft.kind_mut(*token).role = if is_reserved { Role::Token } else { Role::Soft };
+            if !is_reserved {
+                self.choices.forget(*token);
+            }
+        }
+        if !is_first {
+            return;
+        }
+        let suspects = commonest(names.iter().map(|&(document, index)| (document.spelling(index), (document, index))));
+        let suspects = suspects.into_iter().filter(|(count, (document, index))| {
+            *count > 2 && document.spelling(*index).len() > 1 && self.keyword(document.spelling(*index)).is_none()
+        });
+        let suspects: Vec<_> = suspects.take(self.effort.min(MOST_SUSPECTS)).map(|suspect| suspect.1).collect();
+        for (document, index) in
+            filter(suspects, async |(document, index)| is_reserved(document.spelling(*index)).await).await
+        {
+            if self.keyword(document.spelling(index)).is_none() {
+                let token = self.add_keyword(&document.site(index), document.spelling(index), word).await;
+                self.choices.judged.insert(token);
+            }
+        }
+        self.find_unreserving(documents, &names).await;
+    }
+
+    /// An example with names in many kinds of place, and those of its places that take one name all at once.
+    async fn carrier<'d, 't>(
+        &self,
+        names: &[Occurrence<'d, 't>],
+        class: Token,
+    ) -> Option<(&'d Document<'t>, Vec<usize>)> {
+        let kind = |&(document, index): &Occurrence| {
+            [index.wrapping_sub(1), index + 1].map(|at| {
+                document.pieces.get(at).map(|_| self.keyword(document.spelling(at)).unwrap_or(document.token(at)))
+            })
+        };
+        let common: Vec<_> = commonest(names.iter().map(|name| (kind(name), kind(name))))
+            .into_iter()
+            .take(2 * NAME_PLACES)
+            .map(|found| found.1)
+            .collect();
+        let carriers = names.chunk_by(|left, right| std::ptr::eq(left.0, right.0)).map(|names| {
+            let places =
+                common.iter().filter_map(|common| names.iter().find(|name| kind(name) == *common)).map(|name| name.1);
+            (names[0].0, places.take(NAME_PLACES.min(self.effort / 3)).collect::<Vec<_>>())
+        });
+        let (document, mut places) = carriers.rev().max_by_key(|(_, places)| places.len())?;
+        let specimen = &self.draft.specimens[&class];
+        let with = |places: &[usize]| {
+            edited(
+                document.text,
+                &Vec::from_iter(places.iter().map(|&index| Edit::new(document.span(index), specimen))),
+            )
+        };
+        if !self.probe.accepts(with(&places)).await {
+            let mut kept = Vec::new();
+            for index in places {
+                kept.push(index);
+                if !self.probe.accepts(with(&kept)).await {
+                    kept.pop();
+                }
+            }
+            places = kept;
+        }
+        (!places.is_empty()).then_some((document, places))
+    }
+
+    /// Finds the marks after which any keyword is a name.
+    async fn find_unreserving(&mut self, documents: &[Document<'_>], names: &[Occurrence<'_, '_>]) {
+        let reserved = |&(document, index): &Occurrence| {
+            let keyword =
+                self.keyword(document.spelling(index)).filter(|_| document.token(index) == self.draft.word)?;
+            self.draft.definition.kind(keyword).filter(|kind| kind.role == Role::Token).map(|_| keyword)
+        };
+        let keywords =
+            commonest(occurrences(documents).filter_map(|place| Some((reserved(&place)?, place.0.spelling(place.1)))));
+        let marks: BTreeSet<_> = occurrences(documents)
+            .filter(|place| reserved(place).is_some())
+            .map(|(document, index)| document.context(index).before)
+            .collect();
+        let marks = marks
+            .into_iter()
+            .filter(|&mark| self.is_thorough() && self.draft.text(mark).is_some_and(|text| !text.contains(is_wordy)));
+        let frees = async |&mark: &Token| {
+            let sites = names.iter().filter(|(document, index)| {
+                document.context(*index).before == mark && document.context(*index).gap != Gap::Break
+            });
+            let sites = commonest(sites.map(|&(document, index)| (document.token(index + 1), (document, index))));
+            for (&(_, (document, index)), (_, keyword)) in sites.iter().take(3).cycle().zip(keywords.iter().take(5)) {
+                if !document.site(index).takes(self.probe, keyword).await {
+                    return false;
+                }
+            }
+            !sites.is_empty()
+        };
+        self.draft.definition.unreserving = filter(marks, frees).await;
+    }
+
+    /// Whether the keywords are no vocabulary, but are themselves built by rules, as `aabb` is.
+    pub(super) async fn are_words_structure(&mut self, documents: &[Document<'_>]) -> bool {
+        let is_keyword = |&(document, index): &Occurrence| {
+            let text = document.spelling(index);
+            text.len() > 1
+                && [self.draft.word, self.draft.number].contains(&document.token(index))
+                && self.keyword(text).is_some()
+        };
+        let words: BTreeSet<_> =
+            occurrences(documents).filter(is_keyword).map(|(document, index)| document.spelling(index)).collect();
+        let pairs: Vec<_> = words.iter().flat_map(|word| word.chars().zip(word.chars().skip(1))).collect();
+        let kinds = pairs.iter().collect::<HashSet<_>>().len();
+        let is_unbroken = |document: &&Document| {
+            document.text.trim_end().chars().all(is_wordy)
+                && (0..document.pieces.len()).any(|index| words.contains(document.spelling(index)))
+        };
+        let alone = documents.iter().filter(is_unbroken).count();
+        let codes = self.draft.definition.kinds.iter().filter(|kind| kind.name == "CODE").count();
+        let is_repetitive = pairs.len() >= 2 * kinds.max(1) && kinds < 100;
+        if !(is_repetitive
+            || 2 * alone > documents.iter().filter(|document| !document.text.is_empty()).count()
+            || codes > 2)
+        {
+            return false;
+        }
+        // Where spaces are free, they are free between the letters of such a word too.
+        match occurrences(documents).filter(is_keyword).last() {
+            Some((document, index)) if self.draft.is_spaced() => {
+                let parted: String = document.spelling(index).chars().flat_map(|letter| [letter, ' ']).collect();
+                document.site(index).takes(self.probe, &parted).await
+            }
+            _ => !self.draft.is_spaced(),
+        }
+    }
+}

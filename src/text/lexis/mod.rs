@@ -1,0 +1,167 @@
+//! Learning a lexer from the examples and the oracle.
+//!
+//! The steps refine one [`Draft`], in the order of [`Study::run`]. The corpus is the judge: in the end each example
+//! must still be accepted when it is printed from its tokens, with one member for each class and plain gaps.
+
+mod audit;
+mod blame;
+mod breaks;
+mod characters;
+mod classes;
+mod corpus;
+mod draft;
+mod free_text;
+mod keywords;
+mod mend;
+mod narrow;
+mod questions;
+mod region;
+mod regions;
+mod spacing;
+mod speller;
+#[cfg(test)]
+mod tests;
+mod touch;
+mod unseen;
+mod words;
+
+pub(super) use speller::Speller;
+
+use self::classes::Choices;
+use self::corpus::Document;
+use self::draft::{Draft, Grain};
+use self::questions::Search;
+use super::chars::Chars;
+use super::site::{Insistent, Probe};
+use crate::Result;
+use crate::learner::asker::{Answers, Respondent};
+use crate::lexer::Token;
+
+/// The most bytes of examples that are surveyed as a whole. The others are read with what that found.
+const SAMPLE_BYTES: usize = 4 << 20;
+
+/// Optional probes of one kind are worth one query for so many bytes of examples.
+const BYTES_PER_PROBE: usize = 400;
+
+/// A lexer, and the examples that it can read, each with its tokens.
+#[derive(Clone, Debug)]
+pub(super) struct Reading<'t> {
+    pub(super) speller: Speller,
+    pub(super) examples: Vec<(&'t str, Vec<Token>)>,
+    /// Accepted sentences with something that no example has.
+    pub(super) further: Vec<Vec<Token>>,
+}
+
+impl<'t> Reading<'t> {
+    /// Learns a lexer for the texts, which are sorted by length.
+    pub(super) fn of(texts: &[&'t str], seed: u64, oracle: &mut dyn Respondent<String>) -> Result<Self> {
+        let mut answers = Answers::default();
+        let probe = Probe::new(&mut answers);
+        let study = probe.run(&mut Insistent(oracle), Study::of(texts, seed, &probe))?;
+        let speller = study.speller();
+        let examples = study.texts.into_iter().zip(study.sentences);
+        Ok(Self {
+            speller,
+            further: study.further,
+            examples: examples.filter_map(|(text, sentence)| Some((text, sentence?))).collect(),
+        })
+    }
+}
+
+/// The work on one lexer.
+struct Study<'s, 'p, 't> {
+    probe: &'s Probe<'p>,
+    /// The examples, shortest first, without those whose strings cannot be told from their code.
+    texts: Vec<&'t str>,
+    alphabet: Chars,
+    /// How many optional probes of one kind are made. A small corpus is a sign that queries are to be spared.
+    effort: usize,
+    draft: Draft,
+    choices: Choices,
+    /// The tokens of each example, unless it cannot be read.
+    sentences: Vec<Option<Vec<Token>>>,
+    further: Vec<Vec<Token>>,
+}
+
+impl<'s, 'p, 't> Study<'s, 'p, 't> {
+    async fn of(texts: &[&'t str], seed: u64, probe: &'s Probe<'p>) -> Self {
+        let mut seen = hashbrown::HashSet::new();
+        let alphabet =
+            Chars::from_iter(texts.iter().flat_map(|text| text.chars()).filter(|&character| seen.insert(character)));
+        let is_binary = |text: &&&str| text.contains(|byte: char| byte.is_control() && !byte.is_whitespace());
+        let mut grain =
+            if 2 * texts.iter().filter(is_binary).count() > texts.len() { Grain::Characters } else { Grain::Spaced };
+        let effort = 3 + texts.iter().map(|text| text.len()).sum::<usize>() / BYTES_PER_PROBE;
+        loop {
+            log::debug!("the grain is {grain:?}");
+            let (draft, choices, sentences) = (Draft::new(grain, &alphabet), Choices::default(), Vec::new());
+            let mut study = Self {
+                probe,
+                texts: texts.to_vec(),
+                alphabet: alphabet.clone(),
+                effort,
+                draft,
+                choices,
+                sentences,
+                further: Vec::new(),
+            };
+            match study.run(seed).await {
+                Ok(()) => return study,
+                Err(finer) => grain = finer,
+            }
+        }
+    }
+
+    /// Fails with a finer grain if this one does not suit the format.
+    async fn run(&mut self, seed: u64) -> Result<(), Grain> {
+        self.find_byte_order_mark().await;
+        if self.draft.grain == Grain::Characters {
+            self.find_characters().await;
+            self.read_examples().await;
+            return Ok(());
+        }
+        let mut search = Search::default();
+        self.find_regions(&mut search).await;
+        if self.texts.iter().any(|text| text.contains(['"', '\'', '`']))
+            && self.draft.regions.iter().all(|region| region.closer().len() != 1)
+        {
+            search.takes_words = true;
+            self.find_regions(&mut search).await;
+        }
+        self.find_spacing().await?;
+        self.find_words().await;
+        self.find_operators().await;
+        self.find_tags().await;
+        self.find_regions(&mut search).await;
+        self.spread_text().await;
+        self.find_classes().await?;
+        self.find_breaks().await;
+        self.read_examples().await;
+        let unread = self.sentences.iter().filter(|sentence| sentence.is_none()).count();
+        if !self.draft.is_spaced() && 10 * unread > self.texts.len() {
+            return Err(Grain::Characters);
+        }
+        self.find_touching().await;
+        self.audit_examples(seed).await;
+        self.find_outer_comments().await;
+        self.find_unseen_strings().await;
+        self.find_unseen_operators().await;
+        Ok(())
+    }
+
+    /// Whether the corpus is large enough to look into each context, and not only into each kind of thing.
+    fn is_thorough(&self) -> bool {
+        self.effort > 30
+    }
+
+    /// The examples as the draft reads them now, or an even spread of them if they are many.
+    async fn documents(&self) -> Vec<Document<'t>> {
+        let step = self.texts.iter().map(|text| text.len()).sum::<usize>().div_ceil(SAMPLE_BYTES).max(1);
+        let sample: Vec<_> = self.texts.iter().copied().step_by(step).collect();
+        Document::read_all(&sample, &mut self.draft.lexer().scanner()).await
+    }
+
+    fn speller(&self) -> Speller {
+        Speller::new(self.draft.lexer(), &self.draft.specimens)
+    }
+}

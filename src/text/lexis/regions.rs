@@ -1,0 +1,224 @@
+//! Finds the regions. The examples are read from their starts, and junk is tried wherever something new could open one.
+
+use hashbrown::HashSet;
+
+use super::Study;
+use super::corpus::{Document, Gap, commonest, occurrences, windows};
+use super::questions::{Lead, Question, Search, gate, gate_site};
+use super::region::{Ending, Region};
+use crate::learner::asker::{all, pause};
+use crate::lexer::{Form, Kind, Matcher, Pattern, Role, Token};
+use crate::text::chars::{Chars, QUOTES, is_wordy, sibling, span};
+use crate::text::habits::{ENCLOSURES, End, HOLES, JUNK, SOLID_JUNK, STRING, regex};
+use crate::text::shapes::Body;
+use crate::text::site::Site;
+
+impl Study<'_, '_, '_> {
+    /// Reads the examples until no place is left that raises a new question.
+    pub(super) async fn find_regions(&mut self, search: &mut Search) {
+        self.probe.begin("strings");
+        if search.openers.is_empty() {
+            search.openers = ENCLOSURES.iter().map(|habit| Matcher::new(&[habit.beginning()])).collect();
+            let documents = self.documents().await;
+            let words = occurrences(&documents).filter(|(document, index)| document.token(*index) == self.draft.word);
+            let words = commonest(words.map(|(document, index)| (document.spelling(index), document.spelling(index))));
+            search.common = words.into_iter().take(self.effort.min(50)).map(|(_, word)| word.to_owned()).collect();
+        }
+        if search.takes_words {
+            let is_retried =
+                |habit: usize| ENCLOSURES[habit].name == STRING && matches!(ENCLOSURES[habit].end, End::At(_));
+            search.failures.retain(|(habit, _), _| !is_retried(*habit));
+            search.settled.retain(|question| !matches!(question, Question::Opens { habit, opener, .. } if is_retried(*habit) && !search.found.contains_key(&(*habit, opener.clone()))));
+        }
+        let mut scanner = self.draft.lexer().scanner();
+        let texts = self.texts.clone();
+        for window in windows(&texts) {
+            'changed: loop {
+                let documents = Document::read_all(window, &mut scanner).await;
+                loop {
+                    pause().await;
+                    let mut offered = HashSet::new();
+                    let leads = documents
+                        .iter()
+                        .enumerate()
+                        .flat_map(|(at, document)| self.leads(at, document, search, &mut offered));
+                    let leads: Vec<_> = leads.collect();
+                    if leads.is_empty() {
+                        break 'changed;
+                    }
+                    all(leads
+                        .iter()
+                        .filter_map(|lead| gate(lead, window[lead.document]))
+                        .map(|text| self.probe.ask(text)))
+                    .await;
+                    for lead in leads {
+                        search.settled.insert(lead.question.clone());
+                        if self.settle(&lead, &documents[lead.document], search).await {
+                            scanner = self.draft.lexer().scanner();
+                            continue 'changed;
+                        }
+                    }
+                }
+            }
+        }
+        self.texts.retain(|text| !search.lost.contains(&(text.as_ptr() as usize)));
+    }
+
+    /// Answers a question. Says whether the lexer has changed.
+    async fn settle(&mut self, lead: &Lead, document: &Document<'_>, search: &mut Search) -> bool {
+        let (probe, text) = (self.probe, document.text);
+        let passes = match gate(lead, text) {
+            Some(gate) => probe.accepts(gate).await,
+            None => true,
+        };
+        let changed = match &lead.question {
+            Question::Opens { habit, opener, context, word } => {
+                let key = (*habit, opener.clone());
+                let known = search.found.get(&key).copied();
+                let token = match known {
+                    None => self.open(*habit, opener, lead, text, passes, search.takes_words).await,
+                    known => known,
+                };
+                let mut context = *context;
+                let Some(token) = token else {
+                    search.failures.entry(key).or_default().push(context);
+                    return false;
+                };
+                // A place may take only some strings. A quote is no opener only as an apostrophe.
+                let is_apostrophe = context.before == self.draft.word && context.gap == Gap::None && self.is_thorough();
+                let passes = passes || opener.ends_with(|quote| QUOTES.contains(quote)) && !is_apostrophe;
+                if passes && !word.is_empty() && matches!(ENCLOSURES[*habit].end, End::Whole { .. }) {
+                    context.before = self.draft.keyword(word, self.draft.word, Role::Soft);
+                }
+                // What failed before the habit was known may have failed for another reason, and is asked again.
+                search.settled.retain(|question| known.is_some() || *question == lead.question || !matches!(question, Question::Opens { habit, opener, .. } if (*habit, opener) == (key.0, &key.1)));
+                if known.is_none() && ENCLOSURES[*habit].end == End::Line {
+                    self.draft.keep_out_of_text(token);
+                }
+                search.found.insert(key, token);
+                self.draft.sightings.entry(token).or_default().entry(context).or_insert(passes);
+                let is_read = document
+                    .pieces
+                    .iter()
+                    .chain(&document.trivia)
+                    .any(|piece| piece.lexeme.span.start == lead.start && piece.lexeme.token == token);
+                is_read != passes
+            }
+            Question::Text { .. } => {
+                let index = document.pieces.partition_point(|piece| piece.lexeme.span.start < lead.start);
+                self.settle_text(document, index, passes).await
+            }
+            &Question::Piece { region, .. } => {
+                let taught = self.draft.regions[region].body.teach(text, lead.start, probe).await;
+                self.draft.refresh(region);
+                taught
+            }
+            Question::Member { class, text, .. } => {
+                let kind = self.draft.kind_mut(*class);
+                kind.form = Form::Pattern(kind.beginning().or(Pattern::from(&**text).only_if(passes)));
+                passes
+            }
+            &Question::Hole { region, hole } => {
+                let (body, (open, close)) = (&self.draft.regions[region].body, HOLES[hole]);
+                let holds = !body.takes(probe, &[open, JUNK, close].concat()).await
+                    && body.takes(probe, &[open, "q", close].concat()).await;
+                if holds {
+                    self.draft.add_hole(region, HOLES[hole], probe).await;
+                }
+                holds
+            }
+            Question::Suffix { region, word } => {
+                self.draft.regions[*region].suffixes.extend((!passes).then(|| word.clone()));
+                self.draft.refresh(*region);
+                !passes
+            }
+        };
+        if changed {
+            log::debug!("{:?}: {passes}", lead.question);
+        }
+        changed
+    }
+
+    /// Learns the kind of a habit that has no token yet, if it holds here.
+    async fn open(
+        &mut self,
+        habit: usize,
+        opener: &str,
+        lead: &Lead,
+        text: &str,
+        passes: bool,
+        takes_words: bool,
+    ) -> Option<Token> {
+        let (enclosure, probe) = (&ENCLOSURES[habit], self.probe);
+        let prefix = span(opener, |letter| letter.is_ascii_alphanumeric());
+        let parted = || Site::at(text, lead.start + prefix..lead.start + prefix).fill(" ");
+        let is_quote = matches!(enclosure.end, End::At(_))
+            && opener.len() == prefix + 1
+            && opener.ends_with(|quote| QUOTES.contains(quote));
+        if !passes && !is_quote || prefix > 0 && probe.accepts(parted()).await {
+            return None;
+        }
+        let site = gate_site(lead, text, enclosure.end)?;
+        let mut region = match enclosure.end {
+            // Free text takes the member too, but with or without its opener.
+            End::Whole { member, .. } if !self.draft.is_spaced() || site.takes(probe, &member[1..]).await => {
+                return None;
+            }
+            End::Whole { safe, member } => {
+                let token = self.draft.definition.add(Kind::pattern(enclosure.name, regex(safe)));
+                self.draft.specimens.insert(token, member.to_owned());
+                return Some(token);
+            }
+            End::At(closer) if !passes => self.quoted(opener, closer, lead.end, text, takes_words).await?,
+            End::At(closer) => {
+                Region::learn(opener, Ending::Closer(closer.to_owned()), &site, &self.draft, probe).await
+            }
+            End::Solid(closer) => {
+                let body = Body::learn(&site, SOLID_JUNK, closer, None, probe).await;
+                let contents = Site::at(text, lead.end..lead.end + text[lead.end..].find(closer)?);
+                let is_padded = contents.takes(probe, &format!(" {SOLID_JUNK} ")).await;
+                Region { is_padded, ..Region::new(opener, Ending::Closer(closer.to_owned()), body) }
+            }
+            End::Line if !self.is_comment(opener, text, lead.start).await => return None,
+            End::Line => Region::learn(opener, Ending::Open, &site, &self.draft, probe).await,
+            _ => {
+                let fence = crate::lexer::Fence { before: opener.into(), ..enclosure.fence()? };
+                Region::learn(opener, Ending::Fence(fence), &site, &self.draft, probe).await
+            }
+        };
+        // A quote that free text may hold is no opener.
+        if is_quote && region.body.chars.within(region.closer()) != Chars::default() {
+            return None;
+        }
+        if let Ending::Closer(closer) = &region.ending
+            && let Some(length) = Matcher::new(&[region.body.until(closer)]).longest(&text[lead.end..])
+        {
+            region.may_be_empty = Site::at(text, lead.end..lead.end + length).takes(probe, closer).await;
+        }
+        let name = if matches!(region.ending, Ending::Character(_)) { "CHARACTER" } else { enclosure.name };
+        let index = self.draft.add_region(name, region);
+        Some(self.draft.regions[index].token)
+    }
+
+    /// A quoted character or a quoted word, whose body begins at `start`.
+    async fn quoted(&self, opener: &str, closer: &str, start: usize, text: &str, takes_words: bool) -> Option<Region> {
+        let rest = &text[start..];
+        let first = rest.chars().take(if rest.starts_with('\\') { 2 } else { 1 }).map(char::len_utf8).sum::<usize>();
+        let contents = &rest[..first + rest[first..].find(closer)?];
+        let site = Site::at(text, start..start + contents.len());
+        let is_character = contents.len() == first || rest.starts_with('\\') && !contents.contains(' ');
+        if is_character && site.takes(self.probe, ")").await {
+            let body = Body::learn_character(&site, closer, self.probe).await;
+            return Some(Region::new(opener, Ending::Character(closer.to_owned()), body));
+        }
+        let is_word = takes_words && contents.chars().all(|letter| is_wordy(letter) || "./-".contains(letter));
+        if !is_word || !site.takes(self.probe, &[contents, &sibling(contents)].concat()).await {
+            return None;
+        }
+        Some(Region::new(
+            opener,
+            Ending::Closer(closer.to_owned()),
+            Body::learn_narrow(&site, contents, self.probe).await,
+        ))
+    }
+}

@@ -1,0 +1,83 @@
+//! Tokens that the lexer can tell apart with no gap between them, and that the parser cannot.
+
+use std::cell::RefCell;
+
+use hashbrown::HashSet;
+
+use super::Study;
+use crate::learner::asker::{all, failing, pause};
+use crate::lexer::{Spelling, Token};
+use crate::text::habits::STRING;
+
+/// Longer examples are passed over, unless none is shorter.
+const LONGEST: usize = 1_000;
+
+impl Study<'_, '_, '_> {
+    /// Closes the gap between each two kinds of token that are neighbours, and notes where that fails.
+    pub(super) async fn find_touching(&mut self) {
+        self.probe.begin("spacing");
+        if !self.draft.is_spaced() {
+            return;
+        }
+        let (mut speller, mut seen, mut tried, mut trials) =
+            (self.speller(), HashSet::new(), HashSet::new(), Vec::new());
+        let scanner = RefCell::new(speller.lexer.scanner());
+        let closed = |plain: &Spelling, gaps: &[usize]| {
+            String::from_iter(
+                plain
+                    .0
+                    .iter()
+                    .enumerate()
+                    .filter(|(part, _)| part % 2 == 1 || !gaps.contains(&(part / 2)))
+                    .map(|(_, text)| &**text),
+            )
+        };
+        let families = |tokens: &[Token], gap: usize| [gap - 1, gap].map(|index| self.draft.family(tokens[index]));
+        let sentences = self.sentences.iter().flatten().enumerate();
+        for (_, tokens) in sentences.filter(|(index, tokens)| *index == 0 || tokens.len() <= LONGEST) {
+            pause().await;
+            let is_new =
+                |&gap: &usize| !tried.contains(&families(tokens, gap)) && seen.insert([tokens[gap - 1], tokens[gap]]);
+            let mut gaps: Vec<_> = (1..tokens.len()).filter(is_new).collect();
+            let Some(plain) = (!gaps.is_empty()).then(|| speller.spelling(tokens)).flatten() else { continue };
+            let Ok(lexemes) = scanner.borrow_mut().lex(&plain.text()) else { continue };
+            gaps.retain(|&gap| {
+                let is_open = plain.0[2 * gap] == " " && self.draft.realm(lexemes[gap].mode).0 == 0;
+                is_open
+                    && scanner.borrow_mut().reads(&closed(&plain, &[gap]), tokens)
+                    && tried.insert(families(tokens, gap))
+            });
+            trials.push((tokens, plain, gaps));
+        }
+        let culprits = all(trials.iter().map(async |(tokens, plain, gaps)| {
+            let passes = async |gaps: &[usize]| {
+                let text = closed(plain, gaps);
+                let is_read = scanner.borrow_mut().reads(&text, tokens);
+                is_read && !self.probe.rejects(text).await
+            };
+            let culprits = failing(vec![gaps.clone()], passes).await;
+            let is_sound = !culprits.is_empty() && self.probe.accepts(plain.text()).await;
+            Vec::from_iter(culprits.into_iter().filter(|_| is_sound).map(|gap| families(tokens, gap)))
+        }))
+        .await
+        .concat();
+        if !culprits.is_empty() {
+            for [left, right] in culprits {
+                let (lefts, rights) = (self.kin(left), self.kin(right));
+                let pairs = lefts
+                    .iter()
+                    .flat_map(|&left| rights.iter().map(move |&right| ((Default::default(), left, right), true)));
+                self.draft.touching.extend(pairs);
+            }
+            self.read_examples().await;
+        }
+    }
+
+    /// The token, or for a string all the kinds of string.
+    fn kin(&self, token: Token) -> Vec<Token> {
+        let strings = Vec::from_iter(
+            self.draft.definition.tokens().filter(|(_, kind)| kind.name == STRING).map(|(string, _)| string),
+        );
+        if strings.contains(&token) { strings } else { vec![token] }
+    }
+}

@@ -1,0 +1,78 @@
+//! The grammar as users get it: of exact text, and with every example in it.
+
+use hashbrown::HashSet;
+
+use super::structure::Structure;
+use crate::Grammar;
+use crate::grammar::{Item, NonterminalId};
+use crate::lexer::{Definition, Form, Kind, Lexer, Pattern, Role, Token};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Output {
+    pub(super) grammar: Grammar<char>,
+    /// The examples that it only spells out.
+    pub(super) literal_examples: Vec<String>,
+}
+
+impl Output {
+    /// With `is_checked`, the examples are parsed, which also shows how they use the rules.
+    pub(super) fn new(structure: Structure<'_>, texts: &[&str], is_checked: bool) -> Self {
+        let Structure { lexer, rules, covered, spelled } = structure;
+        let covered: HashSet<_> = covered.into_iter().chain(spelled.iter().copied()).collect();
+        let mut wholes: Vec<_> = texts.iter().copied().filter(|text| !covered.contains(text)).collect();
+        let mut grammar = with_wholes(&rules, &lexer, &wholes);
+        let words = || texts.iter().map(|text| Vec::from_iter(text.chars()));
+        if is_checked && grammar.record_usage(words()) < texts.len() {
+            let mut parser = grammar.parser();
+            wholes.extend(texts.iter().zip(words()).filter(|(_, word)| !parser.accepts(word)).map(|(text, _)| text));
+            grammar = with_wholes(&rules, &lexer, &wholes);
+            grammar.record_usage(words());
+        }
+        let literal: HashSet<_> = wholes.into_iter().chain(spelled).collect();
+        let literal_examples = texts.iter().filter(|text| literal.contains(*text)).map(|&text| text.to_owned());
+        Self { grammar, literal_examples: literal_examples.collect() }
+    }
+
+    pub(super) fn has_rules_of(&self, other: &Self) -> bool {
+        self.grammar.rules().eq(other.grammar.rules()) && self.grammar.lexer() == other.grammar.lexer()
+    }
+}
+
+/// The grammar of text that has the sentences of the rules, and these texts.
+fn with_wholes(rules: &Grammar<Token>, lexer: &Lexer, wholes: &[&str]) -> Grammar<char> {
+    let mut rules = if wholes.is_empty() { rules.clone() } else { with_free_start(rules) };
+    let mut definition = Definition::clone(lexer);
+    // A character that is a member of a class need not be a token of its own too.
+    let used: HashSet<_> = rules.rules().flat_map(|(_, body)| body).cloned().collect();
+    for ((token, _), kind) in lexer.tokens().zip(&mut definition.kinds) {
+        if kind.role == Role::Soft
+            && kind.text().is_some_and(|text| text.chars().count() == 1)
+            && !used.contains(&Item::Terminal(token))
+        {
+            kind.form = Form::Pattern(Pattern::NOTHING);
+        }
+    }
+    for &text in wholes {
+        let whole = (!text.is_empty()).then(|| definition.add(Kind::new("EXAMPLE", Form::Whole(text.to_owned()))));
+        rules.add_rule(rules.start(), whole.map(Item::Terminal));
+    }
+    rules.with_lexer(&Lexer::unchecked(definition))
+}
+
+/// The same language, with a start symbol that no rule uses.
+fn with_free_start(rules: &Grammar<Token>) -> Grammar<Token> {
+    if !rules.rules().any(|(_, body)| body.contains(&Item::Nonterminal(rules.start()))) {
+        return rules.clone();
+    }
+    let mut wrapped = Grammar::default();
+    let ids: Vec<NonterminalId> = rules.nonterminals().map(|id| wrapped.add_nonterminal(rules.name(id))).collect();
+    wrapped.add_rule(wrapped.start(), [Item::Nonterminal(ids[0])]);
+    for (head, body) in rules.rules() {
+        let moved = |item: &Item<Token>| match item {
+            Item::Nonterminal(id) => Item::Nonterminal(ids[id.index()]),
+            other => other.clone(),
+        };
+        wrapped.add_rule(ids[head.index()], body.iter().map(moved));
+    }
+    wrapped
+}

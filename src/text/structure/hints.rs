@@ -1,0 +1,100 @@
+//! What the spelling of the tokens suggests about the structure.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+
+use crate::learner::Token;
+use crate::learner::automaton::{Bracket, Hints, Nesting, Word};
+use crate::lexer::{self, Form, Kind, Lexer, Matcher, Role, Tokens};
+use crate::text::chars::BRACKETS;
+
+/// The marks that part the elements of a list in most formats that have them.
+pub(super) const SEPARATORS: [&str; 2] = [",", ";"];
+
+/// The share of their uses that must match, for marks that are usually brackets and for `<` and `>`.
+const USUAL_SHARE: f64 = 0.5;
+const ANGLE_SHARE: f64 = 0.7;
+
+/// One class lies within another if that has so many of its random members.
+const MEMBERS: usize = 32;
+
+/// All that the automaton learner can be told.
+pub(super) fn of(lexer: &Lexer, words: &[Word]) -> Hints {
+    let kinds = wider_kinds(lexer);
+    let names = (0..kinds.len().max(lexer::Token::DEDENT.index() + 1) as u32)
+        .map(|token| lexer.name(lexer::Token(token)).to_owned())
+        .collect();
+    let touch = Some(Token(lexer::Token::TOUCH.0));
+    Hints { nesting: nesting(lexer, words), separators: separators(lexer), kinds, touch, names }
+}
+
+/// The literal with this text that may stand in any mode.
+fn literal(lexer: &Lexer, text: &str) -> Option<Token> {
+    let found = lexer.tokens().find(|(_, kind)| kind.text() == Some(text) && kind.modes.is_empty());
+    found.map(|(token, _)| Token(token.0))
+}
+
+pub(super) fn separators(lexer: &Lexer) -> Vec<Token> {
+    SEPARATORS.iter().filter_map(|text| literal(lexer, text)).collect()
+}
+
+/// The brackets: those that the lexer knows, and then those that the examples show.
+pub(super) fn nesting(lexer: &Lexer, words: &[Word]) -> Nesting {
+    let mut nesting = Nesting { escape: literal(lexer, "\\"), ..Nesting::default() };
+    let own = |tokens: &[lexer::Token]| BTreeSet::from_iter(tokens.iter().map(|token| Token(token.0)));
+    let pair = |(open, close)| {
+        let [openers, closers] = [open, close].map(|text| literal(lexer, text).into_iter().collect());
+        Bracket { openers, closers }
+    };
+    nesting.adopt(Bracket { openers: own(&[lexer::Token::INDENT]), closers: own(&[lexer::Token::DEDENT]) }, words, 0.0);
+    let mut nests = BTreeMap::<_, Vec<_>>::new();
+    lexer.nests.iter().for_each(|nest| nests.entry(&nest.close).or_default().push(nest.open));
+    for (closers, openers) in nests.into_iter().rev() {
+        nesting.adopt(Bracket { openers: own(&openers), closers: own(closers) }, words, USUAL_SHARE);
+    }
+    if lexer.nests.is_empty() {
+        // Where each character is a token, square brackets tend to hold the others unmatched.
+        let [round, square, curly] = BRACKETS;
+        [square, round, curly].into_iter().for_each(|marks| nesting.adopt(pair(marks), words, USUAL_SHARE));
+    }
+    nesting.discover(words);
+    nesting.adopt(pair(("<", ">")), words, ANGLE_SHARE);
+    nesting
+}
+
+/// By token, the wider ones that each of its members belongs to as well.
+pub(super) fn wider_kinds(lexer: &Lexer) -> Vec<Vec<Token>> {
+    let classes = lexer.tokens().filter_map(|(token, kind)| match &kind.form {
+        Form::Pattern(pattern) if !kind.is_trivia() && pattern.shortest().is_some() => {
+            Some((token, kind, Matcher::new(std::slice::from_ref(pattern))))
+        }
+        _ => None,
+    });
+    let mut classes: Vec<_> = classes.collect();
+    let mut wider = vec![Vec::new(); lexer.tokens().last().map_or(0, |(last, _)| last.index() + 1)];
+    for (token, kind) in lexer.tokens() {
+        let members = members(kind);
+        for (class, theirs, matcher) in classes.iter_mut().filter(|class| class.0 != token && !members.is_empty()) {
+            let stands_there = theirs.modes == kind.modes && [&Tokens::ALL, &kind.after].contains(&&theirs.after);
+            let is_mutual = wider[class.index()].contains(&Token(token.0));
+            if stands_there && !is_mutual && members.iter().all(|member| matcher.matches(member)) {
+                wider[token.index()].push(Token(class.0));
+            }
+        }
+    }
+    wider
+}
+
+/// Some members of a kind that may be of other kinds too.
+fn members(kind: &Kind) -> Vec<String> {
+    let rng = &mut Rng::with_seed(0);
+    match (&kind.form, kind.role) {
+        (Form::Literal(text) | Form::Caseless(text), Role::Soft) => vec![text.clone()],
+        (Form::Pattern(pattern), Role::Token | Role::Soft) => match pattern.shortest() {
+            Some(shortest) => (0..MEMBERS).map(|_| pattern.sample(rng)).chain([shortest]).collect(),
+            None => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
+}
