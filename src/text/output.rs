@@ -4,8 +4,11 @@ use hashbrown::HashSet;
 
 use super::structure::Structure;
 use crate::Grammar;
-use crate::grammar::{Item, NonterminalId};
+use crate::grammar::{Context, Evidence, Item, NonterminalId};
 use crate::lexer::{Definition, Form, Kind, Lexer, Pattern, Role, Token};
+
+/// Evidence comes from the shortest examples, of so many bytes in all, since each context holds a whole one.
+const EVIDENCE_BYTES: usize = 1 << 13;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Output {
@@ -28,6 +31,7 @@ impl Output {
             grammar = with_wholes(&rules, &lexer, &wholes);
             grammar.record_usage(words());
         }
+        add_evidence(&mut grammar, texts);
         let literal: HashSet<_> = wholes.into_iter().chain(spelled).collect();
         let literal_examples = texts.iter().filter(|text| literal.contains(*text)).map(|&text| text.to_owned());
         Self { grammar, literal_examples: literal_examples.collect() }
@@ -35,6 +39,26 @@ impl Output {
 
     pub(super) fn has_rules_of(&self, other: &Self) -> bool {
         self.grammar.rules().eq(other.grammar.rules()) && self.grammar.lexer() == other.grammar.lexer()
+    }
+}
+
+/// Gives each rule a place where an example uses it. The texts come shortest first.
+fn add_evidence(grammar: &mut Grammar<char>, texts: &[&str]) {
+    let (mut parser, mut bytes) = (grammar.parser(), 0);
+    for text in texts {
+        bytes += text.len();
+        if bytes > EVIDENCE_BYTES {
+            return;
+        }
+        let word = Vec::from_iter(text.chars());
+        let Ok(tree) = parser.parse(&word) else { continue };
+        for node in tree.nodes().filter(|node| !node.span().is_empty()) {
+            let (id, span) = (node.nonterminal(), node.span());
+            if grammar.evidence(id).is_none() {
+                let contexts = vec![Context { left: word[..span.start].to_vec(), right: word[span.end..].to_vec() }];
+                grammar.set_evidence(id, Evidence { contexts, strings: vec![word[span].to_vec()] });
+            }
+        }
     }
 }
 

@@ -45,11 +45,12 @@ impl Engine {
         }
     }
 
-    /// Audits until a round passes, or several bring no gain, and ends with the best network that it has measured.
+    /// Audits until a round passes, gains cease or the network swells. It ends with the best network measured.
     ///
     /// To mend rare faults can bring in common ones, so the faults of the last round stay.
     pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) {
         let (mut best, mut patience) = (None::<Self>, PATIENCE);
+        let most_edges = 5 * self.network.edge_count() / 2;
         for _ in 0..MOST_ROUNDS {
             let Round { rejected, is_conclusive } = self.audit(FINE, oracle).await;
             if is_conclusive {
@@ -57,7 +58,8 @@ impl Engine {
             }
             if best.as_ref().is_none_or(|best| self.fault_distance > best.fault_distance) {
                 (best, patience) = (Some(self.clone()), PATIENCE);
-            } else if patience == 0 {
+            }
+            if patience == 0 || self.network.edge_count() > most_edges {
                 break;
             }
             patience -= 1;

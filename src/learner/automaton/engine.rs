@@ -75,6 +75,8 @@ pub(crate) struct Engine {
     pub(super) failures: HashSet<(ModuleId, Word)>,
     /// How often each token has been at fault on an edge that few examples use.
     pub(super) strikes: HashMap<Token, usize>,
+    /// How often the fault of each short sentence has been mended.
+    pub(super) mends: HashMap<Word, usize>,
     /// Edges that have been at fault.
     pub(super) banned: HashSet<Edge>,
     /// The modules whose first context still holds the rest of an example, and those whose kernel is still a part of one.
@@ -117,6 +119,7 @@ impl Engine {
             objections: HashMap::new(),
             failures: HashSet::new(),
             strikes: HashMap::new(),
+            mends: HashMap::new(),
             banned: HashSet::new(),
             raw_contexts: BTreeSet::new(),
             raw_kernels: BTreeSet::new(),

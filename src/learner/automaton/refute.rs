@@ -17,6 +17,9 @@ use crate::learner::asker::{all, filter, pause};
 /// How often a sentence is traced anew, if the network still or again derives it.
 const MOST_PASSES: usize = 12;
 
+/// How often the same short sentence is mended.
+const MOST_MENDS: usize = 6;
+
 /// So many members show whether a place takes most of a module.
 const COMMON: usize = 8;
 
@@ -58,9 +61,10 @@ impl Engine {
             for fault in faults {
                 let (sentence, cuts) = (fault.sentence.clone(), self.banned.len());
                 let is_open = [&fault.first].into_iter().chain(&fault.between).all(|&edge| self.network.has(edge));
-                if is_open && !self.gives_up_on(&fault) {
+                if is_open && !self.is_stubborn(&sentence) && !self.gives_up_on(&fault) {
                     suspects.extend(self.mend(fault, oracle).await);
                 }
+                *self.mends.entry(sentence.clone()).or_default() += usize::from(self.banned.len() > cuts);
                 sentences.extend((!is_open || self.banned.len() > cuts).then_some(sentence));
             }
             for (edge, _) in filter(suspects, async |(_, sentence)| oracle.rejects(sentence.clone()).await).await {
@@ -80,8 +84,14 @@ impl Engine {
                 return;
             }
             self.least_demand = 1;
+            self.mends.clear();
             self.refute(derived, oracle).await;
         }
+    }
+
+    /// Whether a sentence has come back so often that to mend it again would only add states.
+    fn is_stubborn(&self, sentence: &Word) -> bool {
+        self.mends.get(sentence).is_some_and(|&mends| mends >= MOST_MENDS)
     }
 
     /// Gives up a rare token that is at fault again and again, and the examples that have it. Says whether it did.
