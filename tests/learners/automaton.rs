@@ -47,10 +47,10 @@ fn counterexamples_identify_random_visibly_pushdown_languages() {
         let target = visibly_pushdown(&mut Rng::with_seed(seed));
         let mut learner = Automaton::new().seed(seed).brackets(['('], [')']).brackets(['['], [']']);
         let mut runner = Runner::new().limits(Limits { queries: 100_000, ..Limits::default() });
-        let outcome =
-            runner.run_with_equivalence(&mut learner, &mut target.parser(), empty(), &mut judge(&target)).unwrap();
+        let outcome = runner
+            .run_with_equivalence(&mut learner, &mut target.parser(), empty(), &mut judge(&target).samples(500))
+            .unwrap();
         assert!(outcome.passed, "with seed {seed}:\n{target}");
-        assert_eq!(judge(&target).samples(500).check(&outcome.report.grammar), None, "with seed {seed}:\n{target}");
     }
 }
 
@@ -76,7 +76,7 @@ fn languages_on_tokens_are_learned_from_samples() {
 fn several_openers_with_one_closer_are_found() {
     // As `function … end` and `if … then … end`.
     let target = Grammar::from_bnf(r#"block ::= ("x" | "f" block "e" | "i" "x" "t" block "e")*"#).unwrap();
-    let examples = words(["x", "fxe", "ixtxe", "fixtfxeeex", "ixtfeixtxxee", "ffeixtee"]);
+    let examples = words(["", "x", "fxe", "ixtxe", "fixtfxeeex", "ixtfeixtxxee", "ffeixtee"]);
     let report = Runner::new().run(&mut Automaton::new(), &mut target.parser(), examples.into_iter()).unwrap();
     assert_eq!(judge(&target).check(&report.grammar), None, "{}", report.grammar);
 }

@@ -24,6 +24,9 @@ pub(super) const FINE: usize = 8000;
 /// The mean length of the sentences on which precision is measured.
 const TYPICAL_LENGTH: f64 = 45.0;
 
+/// The last audit may make the network so many times as large.
+const MOST_GROWTH: usize = 5;
+
 /// The last audit ends after so many rounds without a gain.
 const PATIENCE: usize = 5;
 
@@ -50,7 +53,7 @@ impl Engine {
     /// To mend rare faults can bring in common ones, so the faults of the last round stay.
     pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) {
         let (mut best, mut patience) = (None::<Self>, PATIENCE);
-        let most_edges = 5 * self.network.edge_count() / 2;
+        let most_edges = MOST_GROWTH * self.network.edge_count();
         for _ in 0..MOST_ROUNDS {
             let Round { rejected, is_conclusive } = self.audit(FINE, oracle).await;
             if is_conclusive {
