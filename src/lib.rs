@@ -37,7 +37,7 @@
 //!
 //! - **You have examples but no oracle.** Every learner here asks about inputs that it makes up, so the oracle must
 //!   also be safe to run on those.
-//! - **The format is far from context-free.** Lengths, checksums, indentation and declared names are beyond a grammar.
+//! - **The format is far from context-free.** Lengths, checksums and declared names are beyond a grammar.
 //!   It then derives invalid inputs or misses valid ones.
 //! - **The parser accepts nearly everything,** as those of HTML and Markdown do. Its answers then show no structure.
 //! - **You need the exact language.** No learner can tell when it is right, and a construct that no example shows is
