@@ -25,6 +25,8 @@ impl Spelling {
 
 /// Prints tokens as text that is read back as the same tokens.
 ///
+/// Where a gap is free, it parts tokens that another lexer might join: two marks, a word and a quote, a digit and a point.
+///
 /// Some sequences of tokens have no such text, such as two names in a row where nothing may part them.
 #[derive(Clone, Debug)]
 pub struct Printer {
@@ -118,7 +120,26 @@ struct Line<'p> {
 enum Fit {
     /// They are read as they should be, but a lexer that commits to a longer token might fail on them.
     Tight,
+    /// They meet as the parts of one token often do, so a lexer with more kinds than this one might join them.
+    Close,
     Clear,
+}
+
+impl Fit {
+    /// Judges by the two characters that meet.
+    fn between(last: char, first: char) -> Self {
+        let is_wordy = |character: char| character.is_alphanumeric() || character == '_';
+        let is_mark = |character: char| character.is_ascii_punctuation() && !"()[]{},;_".contains(character);
+        let joins =
+            |own: char, other: char| is_wordy(own) && "\"'`".contains(other) || own.is_ascii_digit() && other == '.';
+        if is_wordy(last) && is_wordy(first) {
+            Self::Tight
+        } else if is_mark(last) && is_mark(first) || joins(last, first) || joins(first, last) {
+            Self::Close
+        } else {
+            Self::Clear
+        }
+    }
 }
 
 impl<'p> Line<'p> {
@@ -170,7 +191,7 @@ impl<'p> Line<'p> {
                     }
                 }
             }
-            if best.as_ref().is_some_and(|best| best.0 == Fit::Clear || is_fixed || self.rng.is_none()) {
+            if best.as_ref().is_some_and(|best| best.0 > Fit::Tight || is_fixed || self.rng.is_none()) {
                 break;
             }
         }
@@ -306,9 +327,8 @@ impl<'p> Line<'p> {
             return Some(Fit::Clear);
         }
         self.read(place, &[first, next].concat()).filter(|found| found.end == first.len())?;
-        let is_wordy = |character: char| character.is_alphanumeric() || character == '_';
         let runs_on = self.read(place, &[first, next, "q"].concat()).is_none_or(|found| found.reach > first.len() + 1);
-        Some(if runs_on || first.ends_with(is_wordy) && next.starts_with(is_wordy) { Fit::Tight } else { Fit::Clear })
+        Some(if runs_on { Fit::Tight } else { Fit::between(first.chars().next_back()?, next.chars().next()?) })
     }
 
     fn read(&mut self, place: Place, text: &str) -> Option<Match> {

@@ -99,3 +99,16 @@ fn members_of_deeply_repeated_patterns_stay_short() {
     let deep = definition.add(Kind::pattern("A", (0..60).fold(regex("a"), |pattern, _| pattern.plus().then("b"))));
     assert!(Lexer::new(definition).unwrap().printer().random(&[deep], 0).unwrap().len() < 1_000);
 }
+
+#[test]
+fn tokens_that_another_lexer_might_join_are_parted() {
+    let lexer = code();
+    for names in ["= -", "INTEGER .", "NAME STRING", "STRING STRING"] {
+        let (sentence, mut printer) = (tokens::<Vec<_>>(&lexer, names), lexer.printer());
+        for seed in 0..50 {
+            let text = printer.random(&sentence, seed).unwrap();
+            let lexemes = lexer.scanner().lex(&text).unwrap();
+            assert!(lexemes[0].span.end < lexemes[1].span.start, "{text:?}");
+        }
+    }
+}
