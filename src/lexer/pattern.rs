@@ -217,6 +217,21 @@ impl Pattern {
         if present { self } else { Self::NOTHING }
     }
 
+    /// The matches that begin with one of these characters.
+    pub(crate) fn starting_with(&self, initials: &Class<char>) -> Self {
+        match self {
+            Self::Text(text) => self.clone().only_if(text.starts_with(|first| initials.has(first))),
+            Self::Set(class) => class.within(initials).into(),
+            Self::Sequence(parts) => {
+                let solid = parts.iter().position(|part| !part.is_nullable()).map_or(parts.len(), |solid| solid + 1);
+                let from = |at: usize| parts[at].starting_with(initials).then(Self::sequence(parts[at + 1..].to_vec()));
+                Self::choice((0..solid).map(from))
+            }
+            Self::Repeat(part) => part.starting_with(initials).then(self.clone().optional()),
+            _ => Self::choice(self.parts().iter().map(|part| part.starting_with(initials))),
+        }
+    }
+
     /// The patterns that this one is made of.
     pub fn parts(&self) -> &[Self] {
         match self {

@@ -54,6 +54,11 @@ pub(super) fn is_mark(character: char) -> bool {
     character.is_ascii_punctuation() && character != '_'
 }
 
+/// Whether the text has several lines or words.
+pub(super) fn is_phrase(text: &str) -> bool {
+    text.contains('\n') || text.trim().contains(' ')
+}
+
 pub(super) fn is_bracket(character: char) -> bool {
     "()[]{}".contains(character)
 }

@@ -5,6 +5,11 @@ use crate::lexer::{Extent, Fence, Pattern};
 /// Text that no structure is likely to take, and that no string or comment is likely to refuse.
 pub(super) const JUNK: &str = "q ?) !q";
 
+/// Junk that does not hold the closer.
+pub(super) fn junk_before(closer: &str) -> &'static str {
+    if closer == ")" { "q ?] !q" } else { JUNK }
+}
+
 /// A pattern of this file, all of which a test reads.
 pub(super) fn regex(regex: &str) -> Pattern {
     Pattern::from_regex(regex).unwrap_or(Pattern::NOTHING)
@@ -29,9 +34,8 @@ pub(super) enum End {
     Indented,
     /// To this closer, with no space on the way. The opener needs a word before it.
     Solid(&'static str),
-    /// The opener matches the whole token. This is the part of it that is safe, with a member.
+    /// The opener matches the whole token. This is a member.
     Whole {
-        safe: &'static str,
         member: &'static str,
     },
 }
@@ -59,15 +63,33 @@ const TAG: &str = "[A-Za-z_][A-Za-z0-9_]*";
 /// Junk for where a space or a bracket would end the text.
 pub(super) const SOLID_JUNK: &str = "q?!@q";
 
+const REGEX: &str = "REGEX";
+
 /// A regular expression between slashes. Parsers check its syntax, so this is a safe subset, with groups three deep.
-macro_rules! slashed {
-    () => { concat!("/", slashed!(@ slashed!(@ slashed!(@ slashed!(@ "[a-z]")))), "/(g?i?m?|[suy]|ig)") };
-    (@ $inner:expr) => { concat!(
-        r##"(?:[\^$|]|\\[bB]|(?:[ !"#%&',\-.0-9:;<=>@A-Z\]_`a-z}~\u{a0}-\u{2027}]|\\[ -@\[-`dDfnrsStvwWxu{-~]"##,
-        r"|\[\^?-?(?:[ -,.-Z\[_-~^\u{a0}-\u{2027}]|\\[ -0:-@\[-`fnrtvbxu{-~]|\\[dDsSwW]|[0-1]-[7-9]|a-[fz]|A-[FZ])*-?\]",
-        r"|\((?:\?[:=!])?(?:", $inner, r")?\))(?:(?:[*+?]|\{[0-9](?:,(?:[1-9][0-9]|9)?)?\})\??)?)+"
-    ) };
+fn slashed() -> Pattern {
+    let code = r"\\x[0-7][0-9a-fA-F]|\\u[0-9a-cA-CefEF][0-9a-fA-F]{3}";
+    let range = r"[01]-[1-9]|[2-7]-[7-9]|a-[b-z]|A-[B-Z]|[ !]-~|\\x00-\\x[01][0-9a-fA-F]|\\x[01][0-9a-fA-F]-\\x[2-7][0-9a-fA-F]";
+    let count = regex(r"([*+?]|\{([0-9]{1,2},?|[01],[1-9]|[2-4],[4-9]|[0-9],[1-9][0-9])\})\??").named("regex_count");
+    // With the flag for Unicode, only the marks that mean something may be escaped.
+    let body = |name: &str, escaped: &str, anchors: &str| {
+        let escape = format!(r"\\[{escaped}dDfnrsStvwW]|{code}");
+        let class = format!(r"\[\^?-?([ -%'-,.-Z_-~\u{{a0}}-\u{{2027}}]|&|\\-|{escape}|{range}|[a-z\[][\[^]?)+-?\]");
+        let atom = format!(r##"[ !"#%&',\-.0-9:;<=>@A-Z_`a-z~\u{{a0}}-\u{{2027}}]|{escape}|{class}"##);
+        let (atom, anchor) = (regex(&atom).named(name), regex(&format!(r"[\^$|]|\\[{anchors}]")));
+        let behind = regex(r"\(\?<[=!]").then(atom.clone().plus()).then(")");
+        (0..4).fold(Pattern::NOTHING, |inner, depth| {
+            let group = regex(r"\((\?[:=!])?").then(inner).then(")");
+            let item = atom.clone().or(group).then(count.clone().optional());
+            item.or(anchor.clone()).or(behind.clone().only_if(depth == 3)).plus()
+        })
+    };
+    let lax = body("regex_atom", r" -/:-@\[-`{-~", "bBAzZ").then(regex("/(g?i?m?|ig|mi|mg|[sxy])"));
+    let strict = body("unicode_atom", r"$(-+./?\[-^{-}", "bB").then(regex("/(g?i?m?s?u|ug|iug|ui)"));
+    Pattern::from("/").then(lax.or(strict))
 }
+
+/// Opens a first line that names the program for a script.
+pub(super) const INTERPRETER: &str = "#! ?/";
 
 /// An instruction between `<?` and `?>`.
 const INSTRUCTION: &str = r"<\?[a-zA-Z][a-zA-Z0-9_\-]*( ([\t\n ->@-~]|\?+[\t\n -=@-~])*\?*)?\?>";
@@ -89,15 +111,19 @@ pub(super) const ENCLOSURES: &[Enclosure] = &[
     enclosure("HERE_DOCUMENT", "<<[-~<]? ?\"", End::HereDocument { quote: "\"" }),
     enclosure("TEXT_BLOCK", "[|>][-+]?", End::Indented),
     enclosure(
-        "REGEX",
+        REGEX,
         r"/([^\\/\[\n*]|\\.|\[([^\\\]\n]|\\.)*\])([^\\/\[\n]|\\.|\[([^\\\]\n]|\\.)*\])*/[a-z]*",
-        End::Whole { safe: slashed!(), member: "/q @[)]q/" },
+        End::Whole { member: "/q @[)]q/" },
     ),
     enclosure(STRING, r"\(", End::Solid(")")),
+    enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\(", End::At(")")),
+    enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\[", End::At("]")),
+    enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\{", End::At("}")),
     enclosure("SECTION", r"<!\[CDATA\[", End::At("]]>")),
-    enclosure("INSTRUCTION", INSTRUCTION, End::Whole { safe: INSTRUCTION, member: "<?q ?) <q?>" }),
+    enclosure("INSTRUCTION", INSTRUCTION, End::Whole { member: "<?q ?) <q?>" }),
     enclosure(COMMENT, "//", End::Line),
     enclosure(COMMENT, "#", End::Line),
+    enclosure(COMMENT, INTERPRETER, End::Line),
     enclosure(COMMENT, "--", End::Line),
     enclosure(COMMENT, ";", End::Line),
     enclosure(COMMENT, "%", End::Line),
@@ -124,6 +150,11 @@ impl Enclosure {
         };
         let [before, tag, after] = [self.opener, tag, after].map(regex);
         Some(Fence { before, tag, after, body: Pattern::EMPTY, extent })
+    }
+
+    /// For a token that its opener matches whole, the members that parsers are likely to take.
+    pub(super) fn safe_part(&self) -> Pattern {
+        if self.name == REGEX { slashed() } else { regex(self.opener) }
     }
 
     pub(super) fn beginning(&self) -> Pattern {
@@ -189,11 +220,12 @@ mod tests {
             assert!(enclosure.beginning().shortest().is_some_and(|opener| !opener.is_empty()), "{enclosure:?}");
         }
         let wholes = ENCLOSURES.iter().filter_map(|enclosure| match enclosure.end {
-            End::Whole { safe, member } => Some((safe, member)),
+            End::Whole { member } => Some((enclosure.safe_part(), member)),
             _ => None,
         });
-        for (pattern, member) in ESCAPES.iter().copied().flatten().copied().chain(wholes) {
-            assert!(Matcher::new(&[regex(pattern)]).matches(member), "{pattern}");
+        let escapes = ESCAPES.iter().copied().flatten().map(|&(pattern, member)| (regex(pattern), member));
+        for (pattern, member) in escapes.chain(wholes) {
+            assert!(Matcher::new(&[pattern]).matches(member), "{member}");
         }
     }
 }

@@ -55,7 +55,7 @@ fn tags_agree_and_attributes_differ() {
 fn urls_are_learned() {
     let report =
         check(&files("url/examples"), |text| url::Url::parse(text).is_ok(), &["no scheme", "1a://example.com"]);
-    assert_derives(&report.grammar, &["git+ssh://git@example.org:22/a/b.git?x=%20#top"]);
+    assert_derives(&report.grammar, &["git+ssh://git@example.org:22/a/b.git?x=%20#top", "https://example.org/a;b,c"]);
 }
 
 #[test]

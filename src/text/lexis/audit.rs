@@ -5,6 +5,7 @@ use hashbrown::HashSet;
 
 use super::Study;
 use super::corpus::{free_text, windows};
+use super::speller::Speller;
 use crate::learner::asker::{all, pause};
 use crate::lexer::{Lexeme, Scanner, Spelling, Token};
 use crate::oracle::Fingerprint;
@@ -15,6 +16,10 @@ const NOVEL_RUN: usize = 4;
 /// How often the lexer is mended for the sake of one example.
 const MOST_MENDS: usize = 24;
 
+/// The same, once so many examples are read.
+const MOST_LATE_MENDS: usize = 6;
+const SETTLED: usize = 32;
+
 /// The longest sentences that are spelled at random. In a longer one, some names would be the same by chance.
 const LONGEST_AUDITED: usize = 120;
 
@@ -23,7 +28,7 @@ const BATCH: usize = 24;
 
 impl Study<'_, '_, '_> {
     /// The tokens of an example, and its own spelling of them.
-    fn read(&self, example: usize, scanner: &mut Scanner) -> Option<(Vec<Token>, Vec<Lexeme>)> {
+    pub(super) fn read(&self, example: usize, scanner: &mut Scanner) -> Option<(Vec<Token>, Vec<Lexeme>)> {
         let lexemes = scanner.lex(self.texts[example]).ok()?;
         let made = self.choices.made.get(example).map_or(&[][..], Vec::as_slice);
         let choose = |lexeme: &Lexeme| match scanner.kinds(lexeme) {
@@ -43,59 +48,70 @@ impl Study<'_, '_, '_> {
     pub(super) async fn read_examples(&mut self) {
         self.probe.begin("reading");
         let examples = Vec::from_iter(0..self.texts.len());
-        let mut mends = vec![0; examples.len()];
         loop {
             let (mut speller, mut seen, mut has_changed) = (self.speller(), HashSet::new(), false);
             self.sentences = vec![None; examples.len()];
             for window in windows(&examples) {
-                let mut open = window.to_vec();
-                while !open.is_empty() {
-                    let mut trials = Vec::new();
-                    for example in std::mem::take(&mut open) {
-                        pause().await;
-                        let Some((tokens, lexemes)) = self.read(example, speller.printer.scanner()) else {
-                            log::debug!(
-                                "cannot read {:?}",
-                                speller.printer.scanner().lex(self.texts[example]).err().map(|error| self.texts
-                                    [example][error.position..]
-                                    .chars()
-                                    .take(60)
-                                    .collect::<String>())
-                            );
-                            continue;
-                        };
-                        let runs = || tokens.windows(NOVEL_RUN.min(tokens.len().max(1))).map(Fingerprint::of);
-                        let is_novel = tokens.is_empty() || runs().any(|run| !seen.contains(&run));
-                        match is_novel.then(|| speller.spelling(&tokens)) {
-                            Some(Some(plain)) => trials.push((example, tokens, lexemes, plain)),
-                            Some(None) => log::debug!("cannot print the tokens of {:?}", self.texts[example]),
-                            None => self.sentences[example] = Some(tokens),
-                        }
+                let mut trials = Vec::new();
+                for &example in window {
+                    pause().await;
+                    let Some((tokens, _)) = self.read(example, speller.printer.scanner()) else { continue };
+                    if tokens.is_empty() || runs(&tokens).any(|run| !seen.contains(&run)) {
+                        trials.push((example, speller.spelling(&tokens), tokens));
+                    } else {
+                        self.sentences[example] = Some(tokens);
                     }
-                    let verdicts = all(trials.iter().map(|trial| self.probe.rejects(trial.3.text()))).await;
-                    let mut is_stale = false;
-                    for ((example, tokens, lexemes, plain), is_rejected) in trials.into_iter().zip(verdicts) {
-                        if !is_rejected {
-                            seen.extend(tokens.windows(NOVEL_RUN.min(tokens.len().max(1))).map(Fingerprint::of));
-                            self.sentences[example] = Some(tokens);
-                        } else if is_stale {
-                            open.push(example);
-                        } else if mends[example] < MOST_MENDS {
-                            let own = own_spelling(self.texts[example], &lexemes);
-                            is_stale = self.mend(&tokens, own, &plain, Some(example), &mut speller).await;
-                            mends[example] = if is_stale { mends[example] + 1 } else { MOST_MENDS };
-                            open.extend(is_stale.then_some(example));
-                        }
-                    }
-                    if is_stale {
-                        (speller, has_changed) = (self.speller(), true);
-                    }
+                }
+                let passes = async |plain: &Option<Spelling>| match plain {
+                    Some(plain) => !self.probe.rejects(plain.text()).await,
+                    None => false,
+                };
+                let verdicts = all(trials.iter().map(|(_, plain, _)| passes(plain))).await;
+                for ((example, _, tokens), passes) in trials.into_iter().zip(verdicts) {
+                    let tokens = match passes {
+                        true => Some(tokens),
+                        false => self.mend_for(example, &mut speller, &mut has_changed).await,
+                    };
+                    seen.extend(tokens.iter().flat_map(|tokens| runs(tokens)));
+                    self.sentences[example] = tokens;
                 }
             }
             if !has_changed {
                 return;
             }
         }
+    }
+
+    /// Mends the lexer until the plain spelling of an example is accepted, and gives its tokens.
+    ///
+    /// Once most examples are read, one that needs many mends has been cut wrongly, and must leave no trace.
+    async fn mend_for(&mut self, example: usize, speller: &mut Speller, has_changed: &mut bool) -> Option<Vec<Token>> {
+        let read = self.sentences.iter().flatten().count();
+        let before = (read >= SETTLED && 4 * read >= 3 * example).then(|| (self.draft.clone(), *has_changed));
+        let most = if before.is_some() { MOST_LATE_MENDS } else { MOST_MENDS };
+        let mut is_mended = false;
+        while let Some((tokens, lexemes)) = self.read(example, speller.printer.scanner()) {
+            let Some(plain) = speller.spelling(&tokens) else {
+                log::debug!("cannot print the tokens of {:?}", self.texts[example]);
+                break;
+            };
+            if !self.probe.rejects(plain.text()).await {
+                return Some(tokens);
+            }
+            let own = own_spelling(self.texts[example], &lexemes);
+            let mends = self.choices.mends.entry(example).or_default();
+            *mends += 1;
+            if *mends > most || !self.mend(&tokens, own, &plain, Some(example), speller).await {
+                self.choices.mends.insert(example, MOST_MENDS);
+                break;
+            }
+            (*speller, *has_changed, is_mended) = (self.speller(), true, true);
+        }
+        if let Some(before) = before.filter(|_| is_mended) {
+            (self.draft, *has_changed) = before;
+            *speller = self.speller();
+        }
+        None
     }
 
     /// Audits the lexer on the examples that show each token in each of its places.
@@ -154,6 +170,10 @@ impl Study<'_, '_, '_> {
         }
         has_changed
     }
+}
+
+fn runs(tokens: &[Token]) -> impl Iterator<Item = Fingerprint> {
+    tokens.windows(NOVEL_RUN.min(tokens.len().max(1))).map(Fingerprint::of)
 }
 
 /// A text in the parts that the printer would give.

@@ -186,7 +186,7 @@ impl Study<'_, '_, '_> {
         }
     }
 
-    /// Indentation counts if a line cannot be moved to the margin, or away from it.
+    /// Indentation counts if the lines cannot be moved to the margin, or unevenly away from it.
     async fn find_indentation(&mut self, documents: &[Document<'_>], modes: &[ModeId]) {
         let starts = |document: &Document| {
             let is_start = |&index: &usize| {
@@ -200,7 +200,10 @@ impl Study<'_, '_, '_> {
         };
         let trials = documents.iter().filter_map(|document| {
             let margins = starts(document);
-            let pushed = Edit::new(margins.last()?.start..margins.last()?.start, " ").applied_to(document.text);
+            margins.last()?;
+            let steps = margins.iter().rev().zip([" ", "", "  "].into_iter().cycle());
+            let pushed =
+                edited(document.text, &Vec::from_iter(steps.map(|(own, step)| Edit::new(own.start..own.start, step))));
             let flat = edited(document.text, &Vec::from_iter(margins.into_iter().map(|margin| Edit::new(margin, ""))));
             Some((flat != document.text, [flat, pushed]))
         });

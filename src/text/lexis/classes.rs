@@ -9,7 +9,7 @@ use super::region::{Ending, Region};
 use super::speller::Speller;
 use crate::learner::asker::{all, failing, filter};
 use crate::lexer::{Form, Kind, Matcher, Pattern, Role, Token};
-use crate::text::chars::{Chars, runs, sibling};
+use crate::text::chars::{Chars, DIGITS, UPPER, is_phrase, runs, sibling};
 use crate::text::habits::PLAIN_STRING;
 use crate::text::shapes::{Body, Outline, Trial};
 use crate::text::site::{Edit, Site, edited};
@@ -25,6 +25,8 @@ type Place = [Token; 5];
 pub(super) struct Choices {
     /// For each example, the offsets of lexemes that may be of several kinds, with the kind of each.
     pub(super) made: Vec<Vec<(usize, Token)>>,
+    /// By example, how often the lexer has been mended for its sake.
+    pub(super) mends: HashMap<usize, usize>,
     /// The classes of each family, the widest first.
     classes: HashMap<Token, Vec<(Token, Matcher)>>,
     /// What has passed at each place, and with only the nearest neighbours. `None` if that differs.
@@ -32,6 +34,8 @@ pub(super) struct Choices {
     /// The keywords that have been checked for being reserved.
     pub(super) judged: HashSet<Token>,
     pub(super) are_caseless: Option<bool>,
+    /// Whether names with a capital are of other classes than those without.
+    are_cased: bool,
     /// Whether points between digits mostly come several in a row, as in a version or an address.
     pub(super) are_versions: bool,
     /// The widest class of numbers, and the place where it was learned.
@@ -42,6 +46,13 @@ pub(super) struct Choices {
 
 fn near([_, before, own, after, _]: Place) -> Place {
     [Token::EDGE, before, own, after, Token::TOUCH]
+}
+
+/// The capitals, or all other characters.
+fn case_of(initial: char) -> Chars {
+    let capitals = Chars::from(UPPER).with('À'..='Þ').with('Α'..='Ϋ').with('Ѐ'..='Я');
+    let unsure = 'Ā'..='ɏ';
+    if capitals.has(initial) { capitals } else { capitals.with(unsure).complement() }
 }
 
 impl Choices {
@@ -86,6 +97,7 @@ impl Study<'_, '_, '_> {
             self.choices.idle_marks = "+-.".chars().filter(is_idle).collect();
         }
         self.find_common_keywords(&documents).await?;
+        self.find_cases(&documents).await;
         for _ in 0..2 {
             self.judge_keywords(&documents).await;
             self.probe.begin("classes");
@@ -149,7 +161,11 @@ impl Study<'_, '_, '_> {
 
     /// A guess for each lexeme that is no mark, which costs no query.
     pub(super) fn guesses(&mut self, document: &Document) -> Vec<Guess> {
-        let is_open = |token| self.draft.text(self.draft.family(token)).is_none() && token != self.draft.line_break;
+        // Text on the following lines cannot be replaced in one place.
+        let is_laid_out = |token| self.draft.region_of(token).is_some_and(|own| self.draft.regions[own].is_laid_out());
+        let is_open = |token| {
+            self.draft.text(self.draft.family(token)).is_none() && token != self.draft.line_break && !is_laid_out(token)
+        };
         let shape = |index| match document.token(index) {
             token if is_open(token) => self.keyword(document.spelling(index)).unwrap_or(self.draft.family(token)),
             token => token,
@@ -301,16 +317,8 @@ impl Study<'_, '_, '_> {
                 None if self.adopt_number(family, &site, text).await => {
                     self.choices.holding(family, text).first().copied()
                 }
-                None if site.takes_another(self.probe, text).await => {
-                    let trial = Trial {
-                        probe: self.probe,
-                        site: &site,
-                        fractional: !self.choices.are_versions,
-                        spaced: self.draft.is_spaced(),
-                        open_ended: false,
-                        signed: false,
-                    };
-                    let outline = trial.run(text, &self.draft.joiners.with(&self.choices.idle_marks)).await;
+                None if sibling(text) != text && site.takes_another(self.probe, text).await => {
+                    let outline = self.outline(&site, text).await;
                     let is_new = self.draft.definition.tokens().all(|(token, kind)| {
                         !self.draft.specimens.contains_key(&token)
                             || self.draft.tags.contains(&token)
@@ -336,7 +344,42 @@ impl Study<'_, '_, '_> {
         {
             return Err(Grain::Runs);
         }
+        // A stretch of several words that takes no other text was cut wrongly, and its example will not be read.
+        if is_phrase(text) {
+            return Ok(family);
+        }
         Ok(self.add_keyword(&site, text, family).await)
+    }
+
+    /// The class of the words or numbers that a site takes, of which `member` is one.
+    pub(super) async fn outline(&self, site: &Site, member: &str) -> Outline {
+        let (fractional, spaced) = (!self.choices.are_versions, self.draft.is_spaced());
+        let trial = Trial { probe: self.probe, site, fractional, spaced, open_ended: false, signed: false };
+        let mut outline = trial.run(member, &self.draft.joiners.with(&self.choices.idle_marks)).await;
+        let Some(initial) = member.chars().next().filter(|&initial| initial.is_alphabetic() || initial == '_') else {
+            return outline;
+        };
+        // Where a number may have any suffix, that is why a digit passes as the start of a name.
+        if let Some((_, home)) = &self.choices.numbers
+            && outline.specimen.starts_with(|first: char| first.is_ascii_digit())
+            && spaced
+            && home.takes(self.probe, "7qz").await
+        {
+            outline = outline.starting_with(&Chars::from(DIGITS).complement(), initial);
+        }
+        if self.choices.are_cased { outline.starting_with(&case_of(initial), initial) } else { outline }
+    }
+
+    /// Leaves each class of words the case of its specimen. Words of the other case will get classes of their own.
+    pub(super) fn part_cases(&mut self) {
+        self.choices.are_cased = true;
+        let word = self.draft.word;
+        for class in Vec::from_iter(self.choices.classes.get(&word).into_iter().flatten().map(|(class, _)| *class)) {
+            let initials = case_of(self.draft.specimens[&class].chars().next().unwrap_or_default());
+            let kind = self.draft.kind_mut(class);
+            kind.form = Form::Pattern(kind.beginning().starting_with(&initials));
+            self.register(word, class);
+        }
     }
 
     /// Adds a number of an unusual form to the widest class, if the two can change places.

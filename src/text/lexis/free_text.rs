@@ -6,11 +6,15 @@ use super::Study;
 use super::corpus::{Context, Document, commonest};
 use super::questions::LONGEST_AFFIX;
 use super::region::{Ending, Region};
-use crate::learner::asker::filter;
+use crate::learner::asker::{all, filter, pause};
 use crate::lexer::{Matcher, ModeId};
 use crate::text::chars::{Chars, MARKS, is_mark, mirror};
 use crate::text::habits::{COMMENT, JUNK, TEXT};
 use crate::text::site::Site;
+
+/// A context is looked for in so many examples, and is tried in the first few that have it.
+const SEARCHED: usize = 64;
+const VOTERS: usize = 4;
 
 impl Study<'_, '_, '_> {
     /// Notes whether free text can begin with this token, and learns it if it is of a new kind.
@@ -21,7 +25,15 @@ impl Study<'_, '_, '_> {
             (0..self.draft.regions.len()).filter(|&region| self.draft.regions[region].opener.is_empty()),
         );
         let current = self.draft.region_of(document.token(index));
-        if !passes {
+        let site = Site::at(text, start..start);
+        if passes && current.is_none() && self.enclose(text, start, &site).await {
+            return true;
+        }
+        let others = match current {
+            None if passes => self.places_of_text(document, context).await,
+            _ => passes.then(Vec::new),
+        };
+        let Some(others) = others else {
             for &region in &texts {
                 self.draft
                     .sightings
@@ -31,15 +43,12 @@ impl Study<'_, '_, '_> {
                     .or_insert(false);
             }
             return current.is_some();
-        }
+        };
         if current.is_some() {
             self.draft.sightings.entry(document.token(index)).or_default().insert(context, true);
             return false;
         }
-        let site = Site::at(text, start..start);
-        if self.enclose(text, start, &site).await {
-            return true;
-        }
+        let site = self.strictest([vec![site], others].concat()).await;
         let mut region = None;
         for &known in &texts {
             if region.is_none() && self.draft.regions[known].body.suits(&site, probe).await {
@@ -75,6 +84,50 @@ impl Study<'_, '_, '_> {
             self.draft.sightings.entry(self.draft.regions[other].token).or_default().insert(context, other == index);
         }
         true
+    }
+
+    /// The places in other examples that have this context and take junk, unless most do not. One place may lie in a
+    /// string that is not known.
+    async fn places_of_text(&self, own: &Document<'_>, context: Context) -> Option<Vec<Site>> {
+        // A large corpus has free text in many examples or in none.
+        let is_first = self.texts.len() > SEARCHED && !self.draft.has_text();
+        let place = |other: &Document| {
+            let is_word = |token| [self.draft.word, self.draft.number].contains(&self.draft.parent(token));
+            let piece = other.pieces.iter().find(|piece| piece.context == context && is_word(piece.lexeme.token))?;
+            Some(piece.lexeme.span.start)
+        };
+        let sites = self.other_places(own, if is_first { SEARCHED / 4 } else { 0 }, place).await;
+        let is_usual = self.mostly_take(&sites, JUNK).await.unwrap_or(!is_first);
+        is_usual.then_some(filter(sites, async |site| site.takes(self.probe, JUNK).await).await)
+    }
+
+    /// A place in each of a few other examples, if more than `least` of those searched have one.
+    pub(super) async fn other_places(
+        &self,
+        own: &Document<'_>,
+        least: usize,
+        place: impl Fn(&Document) -> Option<usize>,
+    ) -> Vec<Site> {
+        let (mut scanner, mut sites) = (self.draft.lexer().scanner(), Vec::new());
+        let (others, most) =
+            (self.texts.iter().filter(|text| !std::ptr::eq(**text, own.text)), VOTERS.min(self.effort / 3));
+        for text in others.step_by(self.texts.len().div_ceil(SEARCHED)) {
+            if sites.len() <= least.max(most - 1) {
+                pause().await;
+                sites.extend(place(&Document::read(text, &mut scanner)).map(|at| Site::at(text, at..at)));
+            }
+        }
+        let step = sites.len().div_ceil(most).max(1);
+        if sites.len() > least { sites.into_iter().step_by(step).collect() } else { Vec::new() }
+    }
+
+    /// The site that takes the fewest of the things that often end a text. What it takes, the others do too.
+    async fn strictest(&self, mut sites: Vec<Site>) -> Site {
+        let taken = all(sites.iter().filter(|_| sites.len() > 1).map(async |site| {
+            site.filter(self.probe, ["\n", ": ", ", ", "=", "\""], |end| [JUNK, end, JUNK].concat()).await.len()
+        }));
+        let taken = taken.await;
+        sites.swap_remove((0..taken.len()).min_by_key(|&index| taken[index]).unwrap_or(0))
     }
 
     /// Learns a comment or a delimited region of no known habit, if the marks before `start` open one.

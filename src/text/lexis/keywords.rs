@@ -14,6 +14,9 @@ use crate::text::site::{Edit, Site, edited};
 /// A word is tried as a name in so many kinds of place, and is reserved if two of them refuse it.
 const NAME_PLACES: usize = 12;
 
+/// A name is tried in the other case in so many kinds of place.
+const CASE_PLACES: usize = 64;
+
 /// The most words that are tried as names although they have passed for names so far.
 const MOST_SUSPECTS: usize = 300;
 
@@ -60,7 +63,8 @@ impl Study<'_, '_, '_> {
             }));
         }
         let Some(&(_, class)) = commonest(names.iter().map(|&(class, _)| (class, class))).first() else { return };
-        let names: Vec<_> = names.into_iter().filter(|name| name.0 == class).map(|name| name.1).collect();
+        let mut names: Vec<_> = names.into_iter().filter(|name| name.0 == class).map(|name| name.1).collect();
+        names.retain(|(document, index)| !self.draft.definition.unreserving.contains(&document.context(*index).before));
         let Some((document, places)) = self.carrier(&names, class).await else { return };
         let with = |places: &[usize], word: &str| {
             edited(document.text, &Vec::from_iter(places.iter().map(|&index| Edit::new(document.span(index), word))))
@@ -124,6 +128,37 @@ impl Study<'_, '_, '_> {
             }
         }
         self.find_unreserving(documents, &names).await;
+        // A keyword may have passed as a name only because it stood after such a mark.
+        if !self.draft.definition.unreserving.is_empty() {
+            let definition = &self.draft.definition;
+            self.choices.judged.retain(|&token| definition.kind(token).is_none_or(|kind| kind.role != Role::Soft));
+        }
+    }
+
+    /// Parts the names by the case of their first letter, if some kind of place takes only one case.
+    pub(super) async fn find_cases(&mut self, documents: &[Document<'_>]) {
+        let word = self.draft.word;
+        let is_name = |&(document, index): &Occurrence| {
+            document.token(index) == word && self.keyword(document.spelling(index)).is_none()
+        };
+        let names = occurrences(documents).filter(|_| self.is_thorough()).filter(is_name);
+        let places = commonest(names.map(|name| (self.kind_of_place(name), name)));
+        let minds = async |(_, (document, index)): &(usize, Occurrence)| {
+            let name = document.spelling(*index);
+            let [own, other] = if name.starts_with(char::is_uppercase) { ["Qz", "qz"] } else { ["qz", "Qz"] };
+            let site = document.site(*index);
+            self.probe.rejects(site.fill(other)).await && site.takes(self.probe, own).await
+        };
+        if filter(places.into_iter().take(CASE_PLACES), minds).await.len() > 1 {
+            self.part_cases();
+        }
+    }
+
+    /// The tokens beside a word, with keywords told from names.
+    fn kind_of_place(&self, (document, index): Occurrence) -> [Option<Token>; 2] {
+        [index.wrapping_sub(1), index + 1].map(|at| {
+            document.pieces.get(at).map(|_| self.keyword(document.spelling(at)).unwrap_or(document.token(at)))
+        })
     }
 
     /// An example with names in many kinds of place, and those of its places that take one name all at once.
@@ -132,11 +167,7 @@ impl Study<'_, '_, '_> {
         names: &[Occurrence<'d, 't>],
         class: Token,
     ) -> Option<(&'d Document<'t>, Vec<usize>)> {
-        let kind = |&(document, index): &Occurrence| {
-            [index.wrapping_sub(1), index + 1].map(|at| {
-                document.pieces.get(at).map(|_| self.keyword(document.spelling(at)).unwrap_or(document.token(at)))
-            })
-        };
+        let kind = |name: &Occurrence| self.kind_of_place(*name);
         let common: Vec<_> = commonest(names.iter().map(|name| (kind(name), kind(name))))
             .into_iter()
             .take(2 * NAME_PLACES)
@@ -226,7 +257,7 @@ impl Study<'_, '_, '_> {
         }
         // Where spaces are free, they are free between the letters of such a word too.
         match occurrences(documents).filter(is_keyword).last() {
-            Some((document, index)) if self.draft.is_spaced() => {
+            Some((document, index)) if self.draft.is_spaced() && !self.draft.has_text() => {
                 let parted: String = document.spelling(index).chars().flat_map(|letter| [letter, ' ']).collect();
                 document.site(index).takes(self.probe, &parted).await
             }

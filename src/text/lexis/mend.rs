@@ -1,19 +1,12 @@
 //! Changing the lexer so that it tells an accepted spelling from a rejected one.
 
-use std::collections::BTreeSet;
-
 use super::Study;
 use super::blame::Fault;
 use super::corpus::{Context, Gap};
-use super::narrow::{narrowed, restricted};
+use super::refine::neighbours;
 use super::speller::Speller;
-use crate::learner::asker::pause;
-use crate::lexer::{Form, Joint, Kind, Matcher, Role, Scanner, Spelling, Token, Tokens};
-use crate::text::habits::{PLAIN_STRING, STRING};
-use crate::text::site::Site;
-
-/// A class is narrowed for all its places if that loses no more than this share of its members.
-const SMALL_LOSS: f64 = 0.1;
+use crate::lexer::{Joint, Role, Scanner, Spelling, Token, Tokens};
+use crate::text::chars::is_phrase;
 
 impl Study<'_, '_, '_> {
     /// Changes the lexer so that it tells the two spellings apart. The accepted one may be that of an example.
@@ -33,21 +26,14 @@ impl Study<'_, '_, '_> {
             return false;
         };
         let is_mended = if fault.part.is_multiple_of(2) {
-            let before = tokens[..index].iter().rev().find(|token| !token.is_marker()).copied().unwrap_or(Token::EDGE);
+            let [before, _] = neighbours(tokens, index);
             let mode = lexemes.get(index).map(|lexeme| lexeme.mode).unwrap_or_default();
             let context = Context { mode, before, gap: Gap::of(&fault.accepted.0[fault.part]) };
             self.mend_gap(&fault, context, tokens.get(index).copied().unwrap_or(Token::EDGE), scanner).await
         } else if let Some(example) = example {
-            self.take_literally(example, index, &fault.accepted.0[fault.part], tokens[index], scanner).await
+            self.choose_again(example, &fault, tokens[index], scanner).await
         } else {
-            self.narrow(
-                tokens[index],
-                &fault.rejected,
-                &site,
-                index.checked_sub(1).and_then(|_| tokens[..index].iter().rfind(|token| !token.is_marker()).copied()),
-                scanner,
-            )
-            .await
+            self.refine(tokens[index], &fault.rejected, &site, Some(neighbours(tokens, index)), scanner).await
         };
         let tail = |text: &str| text.chars().rev().take(30).collect::<Vec<_>>().into_iter().rev().collect::<String>();
         log::debug!(
@@ -124,24 +110,32 @@ impl Study<'_, '_, '_> {
                 self.draft.kind_mut(token).role = Role::Continuation;
                 return true;
             }
-            return self.narrow(token, piece, &alone, None, scanner).await;
+            return self.refine(token, piece, &alone, None, scanner).await;
         }
         false
     }
 
-    /// A lexeme of an example was taken for a class whose specimen fails in its place.
-    async fn take_literally(
-        &mut self,
-        example: usize,
-        index: usize,
-        text: &str,
-        class: Token,
-        scanner: &mut Scanner,
-    ) -> bool {
-        let Some(lexeme) = scanner.lex(self.texts[example]).unwrap_or_default().get(index).cloned() else {
+    /// A lexeme of an example was taken for a class whose specimen fails in its place. It gets another of its classes,
+    /// or else stands for itself.
+    async fn choose_again(&mut self, example: usize, fault: &Fault, class: Token, scanner: &mut Scanner) -> bool {
+        let (text, site) = (&fault.accepted.0[fault.part], fault.site());
+        let Some(lexeme) = scanner.lex(self.texts[example]).unwrap_or_default().get(fault.part / 2).cloned() else {
             return false;
         };
-        if self.draft.text(class).is_some() || self.draft.tags.contains(&class) || text.contains('\n') {
+        if self.draft.text(class).is_some() || self.draft.tags.contains(&class) {
+            return false;
+        }
+        // The specimen may have passed, and only its variant have failed.
+        let is_refused = self.draft.specimens.get(&class).is_some_and(|specimen| *specimen == fault.rejected)
+            || !site.takes(self.probe, self.draft.specimens.get(&class).unwrap_or(&fault.rejected)).await;
+        for &other in scanner.kinds(&lexeme).iter().filter(|&&other| other != class && is_refused) {
+            if let Some(specimen) = self.draft.specimens.get(&other)
+                && site.takes(self.probe, specimen).await
+            {
+                return self.choose(example, lexeme.span.start, other);
+            }
+        }
+        if is_phrase(text) {
             return false;
         }
         let family = self.draft.family(class);
@@ -149,112 +143,8 @@ impl Study<'_, '_, '_> {
         self.choose(example, lexeme.span.start, keyword)
     }
 
-    /// Takes a member that fails at the site out of its class. If that would cost much, the places after the token
-    /// `before` get a narrower class of their own.
-    async fn narrow(
-        &mut self,
-        token: Token,
-        member: &str,
-        site: &Site,
-        before: Option<Token>,
-        scanner: &mut Scanner,
-    ) -> bool {
-        let Some(Form::Pattern(pattern)) = self.draft.definition.kind(token).map(|kind| kind.form.clone()) else {
-            return false;
-        };
-        // Delta debugging leaves the characters that matter.
-        let (mut matcher, mut culprit) = (Matcher::new(std::slice::from_ref(&pattern)), Vec::from_iter(member.chars()));
-        for length in [4, 2, 1] {
-            let mut at = 0;
-            while at + length <= culprit.len() {
-                let shorter = String::from_iter(culprit[..at].iter().chain(&culprit[at + length..]));
-                let is_member = matcher.matches(&shorter) && self.keyword(&shorter).is_none();
-                match is_member && self.probe.rejects(site.fill(&shorter)).await {
-                    true => culprit = shorter.chars().collect(),
-                    false => at += 1,
-                }
-            }
-        }
-        let culprit = String::from_iter(culprit);
-
-        let (mut members, mut here, is_trivia) = (BTreeSet::new(), Vec::new(), self.draft.is_trivia(token));
-        for (example, &text) in self.texts.iter().enumerate() {
-            pause().await;
-            let (mut at, mut last) = (0, Token::EDGE);
-            let _partly = scanner.scan(text, is_trivia, |lexeme| {
-                let chosen =
-                    self.sentences[example].as_ref().and_then(|sentence| sentence.get(at)).filter(|_| !is_trivia);
-                let chosen = chosen.copied().unwrap_or(lexeme.token);
-                if chosen == token {
-                    members.insert(&text[lexeme.span.clone()]);
-                    here.extend((Some(last) == before).then_some((example, lexeme.span)));
-                }
-                (at, last) = (at + 1, if chosen.is_marker() { last } else { chosen });
-            });
-        }
-        let specimen = self.draft.specimens.get(&token).cloned();
-        let whole = narrowed(&pattern, &culprit, &Vec::from_iter(specimen.as_deref().into_iter().chain(members)));
-        let local = specimen
-            .as_deref()
-            .into_iter()
-            .chain(here.iter().map(|(example, span)| &self.texts[*example][span.clone()]));
-        let local = Vec::from_iter(local);
-        let local = restricted(&pattern, &culprit, &local)
-            .or_else(|| Some(narrowed(&pattern, &culprit, &local)?.1))
-            .filter(|_| !here.is_empty() && !self.draft.tags.contains(&token));
-        let is_local = async || {
-            let home = self.sentences.iter().flatten().find_map(|sentence| {
-                let index = sentence
-                    .windows(2)
-                    .position(|pair| pair[1] == token && Some(pair[0]) != before && !pair[0].is_marker())?;
-                let mut spelling = self.speller().spelling(sentence)?;
-                spelling.0[2 * index + 3].clone_from(&culprit);
-                Some(spelling.text())
-            });
-            match home {
-                Some(text) => self.probe.accepts(text).await,
-                None => false,
-            }
-        };
-        match (whole, local.zip(specimen)) {
-            (whole, Some((pattern, specimen)))
-                if whole.as_ref().is_none_or(|(loss, _)| *loss > SMALL_LOSS) && is_local().await =>
-            {
-                let known = self
-                    .draft
-                    .definition
-                    .tokens()
-                    .find(|(_, kind)| kind.form == Form::Pattern(pattern.clone()))
-                    .map(|(known, _)| known);
-                let mut kind = Kind { form: Form::Pattern(pattern), ..self.draft.kind_mut(token).clone() };
-                // The specimen of the wider string must fail where the narrower one stands.
-                if let Some(region) = self.draft.region_of(token).map(|region| &self.draft.regions[region])
-                    && let Some((head, tail)) =
-                        specimen.strip_suffix(region.closer()).zip(culprit.strip_prefix(&region.opener))
-                    && kind.name == STRING
-                    && matcher.matches(&[head, tail].concat())
-                {
-                    self.draft.specimens.insert(token, [head, tail].concat());
-                    kind.name = PLAIN_STRING.to_owned();
-                }
-                let class = known.unwrap_or_else(|| self.draft.definition.add(kind));
-                self.draft.specimens.insert(class, specimen);
-                self.draft.child(self.draft.family(token), class);
-                for (example, span) in here {
-                    self.choose(example, span.start, class);
-                }
-                known.is_none() || *scanner.lexer() == self.draft.lexer()
-            }
-            (Some((_, pattern)), _) => {
-                self.draft.kind_mut(token).form = Form::Pattern(pattern);
-                true
-            }
-            _ => false,
-        }
-    }
-
     /// Sets the kind of the lexeme at an offset of an example. Says whether that is a change.
-    fn choose(&mut self, example: usize, start: usize, token: Token) -> bool {
+    pub(super) fn choose(&mut self, example: usize, start: usize, token: Token) -> bool {
         let Some(made) = self.choices.made.get_mut(example) else { return false };
         match made.binary_search_by_key(&start, |made| made.0) {
             Ok(found) => std::mem::replace(&mut made[found].1, token) != token,

@@ -15,6 +15,7 @@ mod keywords;
 mod mend;
 mod narrow;
 mod questions;
+mod refine;
 mod region;
 mod regions;
 mod spacing;
@@ -143,9 +144,11 @@ impl<'s, 'p, 't> Study<'s, 'p, 't> {
         }
         self.find_touching().await;
         self.audit_examples(seed).await;
+        self.find_commitments().await;
         self.find_outer_comments().await;
         self.find_unseen_strings().await;
         self.find_unseen_operators().await;
+        self.find_unseen_marks().await;
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! Taking a member out of a pattern, and as little else as can be.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 use crate::lexer::{Matcher, Pattern};
@@ -17,9 +19,9 @@ pub(super) fn narrowed(pattern: &Pattern, culprit: &str, kept: &[&str]) -> Optio
         Chars::from_iter(kept.iter().flat_map(|member| member.chars()).filter(|character| !character.is_ascii()));
     let singles = Chars::from(culprit);
     let sets = singles.iter().map(|character| block(character).map_or(character.into(), |block| block.without(&seen)));
-    let mut candidates = without_an_alternative(pattern);
+    let mut candidates = with_one_change(pattern, without_an_alternative);
     for set in sets.chain(culprit.contains(|digit: char| digit.is_ascii_digit()).then(|| DIGITS.into())) {
-        candidates.extend(without_in_one_set(pattern, &set));
+        candidates.extend(with_one_change(pattern, |part| without_in_one_set(part, &set)));
         candidates.push(without_everywhere(pattern, &set));
     }
     let drawn: Vec<_> = (0..DRAWS).map(|_| pattern.sample(rng)).collect();
@@ -39,12 +41,34 @@ pub(super) fn restricted(pattern: &Pattern, culprit: &str, kept: &[&str]) -> Opt
     (!Matcher::new(std::slice::from_ref(&narrow)).matches(culprit)).then_some(narrow)
 }
 
-/// The pattern with one part changed, in each way that `change` gives.
+/// The pattern changed in each way that `change` gives, for it or for all the copies of one of its named parts.
+fn with_one_change(pattern: &Pattern, change: impl Fn(&Pattern) -> Vec<Pattern>) -> Vec<Pattern> {
+    let (mut named, mut open) = (BTreeSet::new(), vec![pattern]);
+    while let Some(part) = open.pop() {
+        if !matches!(part, Pattern::Named(..)) || named.insert(part) {
+            open.extend(part.parts());
+        }
+    }
+    let inner = named.into_iter().flat_map(|old| {
+        change(&old.parts()[0]).into_iter().map(move |part| replaced(pattern, old, &old.with_parts(vec![part])))
+    });
+    change(pattern).into_iter().chain(inner).collect()
+}
+
+fn replaced(pattern: &Pattern, old: &Pattern, new: &Pattern) -> Pattern {
+    if pattern == old {
+        return new.clone();
+    }
+    pattern.with_parts(pattern.parts().iter().map(|part| replaced(part, old, new)).collect())
+}
+
+/// The pattern with one part changed, in each way that `change` gives. A named pattern stays as it is.
 fn with_one_part(pattern: &Pattern, change: impl Fn(&Pattern) -> Vec<Pattern>) -> Vec<Pattern> {
     let changed = pattern
         .parts()
         .iter()
         .enumerate()
+        .filter(|_| !matches!(pattern, Pattern::Named(..)))
         .flat_map(|(index, part)| change(part).into_iter().map(move |part| (index, part)));
     let whole = |(index, part)| {
         let mut parts = pattern.parts().to_vec();

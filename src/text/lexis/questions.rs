@@ -8,7 +8,7 @@ use super::free_text::opener_marks;
 use super::region::Ending;
 use crate::lexer::{Matcher, ModeId, Token};
 use crate::text::chars::{QUOTES, is_mark, is_wordy, span};
-use crate::text::habits::{ENCLOSURES, End, HOLES, JUNK, SOLID_JUNK, STRING};
+use crate::text::habits::{ENCLOSURES, End, HOLES, INTERPRETER, JUNK, SOLID_JUNK, STRING, junk_before};
 use crate::text::site::Site;
 
 /// The longest word that can be a string's prefix or suffix, and the longest run of marks that can be an opener.
@@ -43,6 +43,10 @@ pub(super) enum Question {
     Hole {
         region: usize,
         hole: usize,
+    },
+    /// Whether a backslash at the end of its line continues the region.
+    Continued {
+        region: usize,
     },
     Suffix {
         region: usize,
@@ -176,6 +180,12 @@ impl Study<'_, '_, '_> {
         if let Some(region) = region.filter(|&region| draft.regions[region].inside.is_none()) {
             let own = &draft.regions[region];
             let word = &text[span.end..][..self::span(&text[span.end..], is_wordy)];
+            if own.ending == Ending::Open
+                && text[..span.end].ends_with('\\')
+                && text[span.end..].starts_with(['\r', '\n'])
+            {
+                questions.push((Question::Continued { region }, span.end, span.end));
+            }
             if !own.closer().is_empty() && !draft.is_trivia(token) {
                 questions.extend(self.hole(region, text, span.start + own.opener.len(), span.end, search));
                 if (1..=LONGEST_AFFIX).contains(&word.len()) && draft.is_spaced() {
@@ -226,6 +236,9 @@ impl Study<'_, '_, '_> {
         let habits = ENCLOSURES.iter().enumerate().filter(|(_, habit)| match habit.end {
             // Code is no path: it has no slash right after a point, and no colon before one.
             End::Solid(_) => prefix > 0 && rest[..span(rest, |next| !") \n\"'".contains(next))].contains('/'),
+            // A block of text is free text on several lines.
+            End::Indented => prefix == 0 && self.draft.has_text(),
+            End::Line => prefix == 0 && !(self.draft.is_trivia(token) && habit.opener == INTERPRETER),
             _ => prefix == 0 || habit.name == STRING,
         });
         let mut habits: Vec<_> =
@@ -335,13 +348,14 @@ pub(super) fn gate(lead: &Lead, text: &str) -> Option<String> {
                 }
                 End::Tagged { .. } => [JUNK, "\"\n", JUNK].concat(),
                 End::HereDocument { .. } | End::Indented => [JUNK, ": < ' \" #", JUNK].concat(),
-                End::Line | End::At(_) => JUNK.to_owned(),
+                End::At(closer) => junk_before(closer).to_owned(),
+                End::Line => JUNK.to_owned(),
             };
             // With no place for it, junk goes where no parser takes it.
             Some(gate_site(lead, text, end).unwrap_or_default().fill(&junk))
         }
         Question::Text { .. } => Some(here().fill(JUNK)),
         Question::Suffix { .. } => Some(here().fill(" ")),
-        Question::Piece { .. } | Question::Hole { .. } => None,
+        Question::Piece { .. } | Question::Hole { .. } | Question::Continued { .. } => None,
     }
 }

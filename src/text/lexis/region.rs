@@ -6,8 +6,8 @@ use super::corpus::Context;
 use super::draft::Draft;
 use crate::learner::asker::both;
 use crate::lexer::{Extent, Fence, Form, Kind, ModeId, Nest, Pattern, Token};
-use crate::text::chars::{Chars, MARKS};
-use crate::text::habits::{COMMENT, JUNK, regex};
+use crate::text::chars::{BRACKETS, Chars, MARKS};
+use crate::text::habits::{COMMENT, JUNK, junk_before, regex};
 use crate::text::shapes::Body;
 use crate::text::site::{Probe, Site};
 
@@ -81,7 +81,13 @@ impl Region {
             _ if self.inside.is_some() => return Form::Literal(self.opener.clone()),
             Ending::Fence(fence) => {
                 let any = body.unit("").star();
-                let body = if self.not_first.is_empty() { any } else { first().then(any).optional() };
+                // With no body, the closer comes first, and may make a longer opener.
+                let is_longer = matches!(&fence.extent, Extent::Nested(closer) if closer.starts_with(|lead| self.not_first.has(lead)));
+                let body = if self.not_first.is_empty() {
+                    any
+                } else {
+                    first().then(any).or(Pattern::EMPTY.only_if(!is_longer))
+                };
                 return Form::Fence(Fence { body, ..fence.clone() });
             }
             Ending::Open if self.opener.is_empty() => body.text(&self.not_first.complement()),
@@ -128,7 +134,7 @@ impl Region {
         let closer = if let Ending::Closer(closer) = &ending { closer.clone() } else { String::new() };
         let mut known = draft.regions.iter().filter(|region| region.body.takes_junk());
         let like = known.clone().rfind(|region| region.closer() == closer).or(known.next_back());
-        let body = Body::learn(site, JUNK, &closer, like.map(|region| &region.body), probe);
+        let body = Body::learn(site, junk_before(&closer), &closer, like.map(|region| &region.body), probe);
         // A closer with more than one character may end only the innermost of several comments.
         let nests = async {
             closer.len() > 1
@@ -141,13 +147,25 @@ impl Region {
             && !site.takes(probe, &[JUNK, opener, JUNK].concat()).await
         {
             let [tag, after, inner] = [Pattern::EMPTY; 3];
-            ending =
-                Ending::Fence(Fence { before: opener.into(), tag, after, body: inner, extent: Extent::Nested(closer) });
+            ending = Ending::Fence(Fence {
+                before: opener.into(),
+                tag,
+                after,
+                body: inner,
+                extent: Extent::Nested(closer.clone()),
+            });
         } else if let [lead, second, _, ..] = Vec::from_iter(closer.chars())[..]
             && lead == second
             && !body.takes(probe, &closer[..2 * lead.len_utf8()]).await
         {
             body.stops.push([lead, lead]);
+        }
+        if let Some(&pair) = BRACKETS.iter().find(|&&(open, close)| opener.ends_with(open) && closer == close) {
+            body.learn_brackets(pair, probe).await;
+        }
+        // The site refuses a line at the margin, but the lines of a block are indented when it is printed.
+        if matches!(ending, Ending::Fence(Fence { extent: Extent::Indented, .. })) {
+            body.chars = body.chars.with('\n');
         }
         if ending == Ending::Open {
             // A carriage return at the end of a line of text belongs to the line break.

@@ -3,13 +3,13 @@
 use hashbrown::HashSet;
 
 use super::Study;
-use super::corpus::{Document, Gap, commonest, occurrences, windows};
+use super::corpus::{Context, Document, Gap, commonest, occurrences, windows};
 use super::questions::{Lead, Question, Search, gate, gate_site};
 use super::region::{Ending, Region};
 use crate::learner::asker::{all, pause};
 use crate::lexer::{Form, Kind, Matcher, Pattern, Role, Token};
 use crate::text::chars::{Chars, QUOTES, is_wordy, sibling, span};
-use crate::text::habits::{ENCLOSURES, End, HOLES, JUNK, SOLID_JUNK, STRING, regex};
+use crate::text::habits::{COMMENT, ENCLOSURES, End, HOLES, JUNK, SOLID_JUNK, STRING};
 use crate::text::shapes::Body;
 use crate::text::site::Site;
 
@@ -71,6 +71,7 @@ impl Study<'_, '_, '_> {
             Some(gate) => probe.accepts(gate).await,
             None => true,
         };
+        let passes = passes && !self.needs_no_opener(lead, text).await;
         let changed = match &lead.question {
             Question::Opens { habit, opener, context, word } => {
                 let key = (*habit, opener.clone());
@@ -84,9 +85,21 @@ impl Study<'_, '_, '_> {
                     search.failures.entry(key).or_default().push(context);
                     return false;
                 };
-                // A place may take only some strings. A quote is no opener only as an apostrophe.
-                let is_apostrophe = context.before == self.draft.word && context.gap == Gap::None && self.is_thorough();
-                let passes = passes || opener.ends_with(|quote| QUOTES.contains(quote)) && !is_apostrophe;
+                // A place may take only some strings. A quote is no opener only as an apostrophe, or as a part of
+                // the token before it.
+                let passes = passes
+                    || opener.ends_with(|quote| QUOTES.contains(quote))
+                        && !(context.gap == Gap::None
+                            && self.is_thorough()
+                            && (context.before == self.draft.word
+                                || self.draft.is_spaced()
+                                    && opener.len() == 1
+                                    && !Site::at(text, lead.start..lead.start).takes(probe, " ").await));
+                // A comment may seem to fail because this place lies in a string that is not known.
+                let passes = passes
+                    || ENCLOSURES[*habit].name == COMMENT
+                        && self.is_thorough()
+                        && self.is_comment_elsewhere(document, context, opener).await;
                 if passes && !word.is_empty() && matches!(ENCLOSURES[*habit].end, End::Whole { .. }) {
                     context.before = self.draft.keyword(word, self.draft.word, Role::Soft);
                 }
@@ -112,6 +125,11 @@ impl Study<'_, '_, '_> {
                 let taught = self.draft.regions[region].body.teach(text, lead.start, probe).await;
                 self.draft.refresh(region);
                 taught
+            }
+            &Question::Continued { region } => {
+                let continues = self.draft.regions[region].body.learn_piece("\\\n", r"\\\r?\n", probe).await;
+                self.draft.refresh(region);
+                continues
             }
             Question::Member { class, text, .. } => {
                 let kind = self.draft.kind_mut(*class);
@@ -139,6 +157,24 @@ impl Study<'_, '_, '_> {
         changed
     }
 
+    /// Whether junk passes after the opener where other examples have it in this context, whatever the mode.
+    async fn is_comment_elsewhere(&self, own: &Document<'_>, context: Context, opener: &str) -> bool {
+        let place = |other: &Document| {
+            let pieces = other.pieces.iter().chain(&other.trivia);
+            let alike = pieces.filter(|piece| Context { mode: context.mode, ..piece.context } == context);
+            let start = alike.map(|piece| piece.lexeme.span.start).find(|&at| other.text[at..].starts_with(opener));
+            Some(start? + opener.len())
+        };
+        self.mostly_take(&self.other_places(own, 0, place).await, JUNK).await == Some(true)
+    }
+
+    /// Whether a whole token passes without its first character too, as it does in free text or an unknown string.
+    async fn needs_no_opener(&self, lead: &Lead, text: &str) -> bool {
+        let (Question::Opens { habit, .. } | Question::Member { habit, .. }) = lead.question else { return false };
+        let End::Whole { member } = ENCLOSURES[habit].end else { return false };
+        Site::at(text, lead.start..lead.end).takes(self.probe, &member[1..]).await
+    }
+
     /// Learns the kind of a habit that has no token yet, if it holds here.
     async fn open(
         &mut self,
@@ -158,14 +194,16 @@ impl Study<'_, '_, '_> {
         if !passes && !is_quote || prefix > 0 && probe.accepts(parted()).await {
             return None;
         }
+        // The less usual openers tend to be seen inside other strings, where junk passes before them too.
+        let is_unusual = prefix > 0 || matches!(enclosure.end, End::Tagged { .. });
+        if is_unusual && !self.draft.has_text() && Site::at(text, lead.start..lead.start).takes(probe, JUNK).await {
+            return None;
+        }
         let site = gate_site(lead, text, enclosure.end)?;
         let mut region = match enclosure.end {
-            // Free text takes the member too, but with or without its opener.
-            End::Whole { member, .. } if !self.draft.is_spaced() || site.takes(probe, &member[1..]).await => {
-                return None;
-            }
-            End::Whole { safe, member } => {
-                let token = self.draft.definition.add(Kind::pattern(enclosure.name, regex(safe)));
+            End::Whole { .. } if !self.draft.is_spaced() => return None,
+            End::Whole { member } => {
+                let token = self.draft.definition.add(Kind::pattern(enclosure.name, enclosure.safe_part()));
                 self.draft.specimens.insert(token, member.to_owned());
                 return Some(token);
             }

@@ -13,6 +13,9 @@ use crate::text::site::{Probe, Site};
 /// A question about gaps is put at so many kinds of place, and the majority decides.
 const VOTERS: usize = 3;
 
+/// The marks that often turn a comment into one that documents.
+const DOCUMENTING: &str = "!*";
+
 /// The first site that takes the filler, if most of them do. The last is asked only if the others disagree.
 async fn vote<'v>(sites: &'v [Site], filler: &str, probe: &Probe<'_>) -> Option<&'v Site> {
     let (mut passed, mut failed) = (Vec::new(), 0);
@@ -208,7 +211,8 @@ impl Study<'_, '_, '_> {
             let marks =
                 Chars::from_iter(members.filter_map(|member| {
                     member.get(region.opener.len()..)?.chars().next().filter(|&mark| is_mark(mark))
-                }));
+                }))
+                .with(if self.is_thorough() { DOCUMENTING } else { "" });
             let sites =
                 filter(sites, async |site| marks.is_empty() || site.takes(probe, &region.specimen()).await).await;
             let marked = |mark: &char| region.member(&format!("{mark}{JUNK}"));

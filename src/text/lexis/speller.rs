@@ -9,6 +9,7 @@ use super::corpus::free_text;
 use crate::lexer::{Form, Lexer, Matcher, Printer, Spelling, Token};
 use crate::text::chars::{DIGITS, LOWER, UPPER};
 use crate::text::habits::TEXT;
+use crate::text::site::Site;
 
 /// Prints each class as its specimen, and varies that, since a parser may refuse a name or a key that comes twice.
 #[derive(Clone, Debug)]
@@ -84,6 +85,12 @@ impl Speller {
             self.variants.get_mut(&token).filter(|_| attempt < 2).map(|variants| variants.get(*count).to_owned())
         };
         self.printer.spell(tokens, &mut member, None)
+    }
+
+    /// The place of one token in the plain spelling.
+    pub(super) fn site(&mut self, tokens: &[Token], index: usize) -> Option<Site> {
+        let Spelling(parts) = self.spelling(tokens)?;
+        Some(Site { before: parts[..=2 * index].concat(), between: None, after: parts[2 * index + 2..].concat() })
     }
 
     /// A spelling with random members and gaps, in which the members differ as far as they can.

@@ -3,32 +3,59 @@
 use super::Reading;
 use super::narrow::narrowed;
 use crate::learner::asker::{Respondent, Status};
-use crate::lexer::Matcher;
+use crate::lexer::{Matcher, Pattern};
 use crate::text::habits::regex;
 use crate::{Answer, Result};
 
-/// Accepts the texts that a regular expression matches.
-struct Regular(Matcher);
+struct Oracle<F>(F);
 
-impl Respondent<String> for Regular {
+impl<F: FnMut(&str) -> bool> Respondent<String> for Oracle<F> {
     fn answer(&mut self, _: Status, queries: &[String], answers: &mut Vec<Answer>) -> Result<()> {
-        answers.extend(queries.iter().map(|text| Answer::from(self.0.matches(text))));
+        answers.extend(queries.iter().map(|text| Answer::from(self.0(text))));
         Ok(())
     }
 }
 
+/// Accepts the texts that a regular expression matches.
+fn regular(language: &str) -> impl FnMut(&str) -> bool + use<> {
+    let mut matcher = Matcher::new(&[Pattern::from_regex(language).unwrap()]);
+    move |text| matcher.matches(text)
+}
+
+fn read<'t>(language: &str, examples: &'t [impl AsRef<str>]) -> Reading<'t> {
+    read_with(regular(language), examples)
+}
+
 /// Learns a lexer, and checks that each example is read and is accepted in its plain spelling.
-fn read<'t>(language: &str, examples: &[&'t str]) -> Reading<'t> {
-    let mut oracle = Regular(Matcher::new(&[regex(language)]));
-    let mut examples = examples.to_vec();
+fn read_with<'t>(accepts: impl FnMut(&str) -> bool, examples: &'t [impl AsRef<str>]) -> Reading<'t> {
+    let mut oracle = Oracle(accepts);
+    let mut examples = Vec::from_iter(examples.iter().map(AsRef::as_ref));
     examples.sort_by_key(|text| text.len());
-    assert!(examples.iter().all(|text| oracle.0.matches(text)));
+    assert!(examples.iter().all(|text| oracle.0(text)));
     let mut reading = Reading::of(&examples, 0, &mut oracle).unwrap();
     assert_eq!(reading.examples.len(), examples.len());
     for sentence in reading.examples.iter().map(|(_, sentence)| sentence).chain(&reading.further) {
-        assert!(oracle.0.matches(&reading.speller.text(sentence).unwrap()));
+        assert!(oracle.0(&reading.speller.text(sentence).unwrap()));
     }
     reading
+}
+
+/// A corpus that is large enough for all the steps. Each `N` becomes a number, and each `W` a word.
+fn corpus(lines: &[&str]) -> Vec<String> {
+    let line = |seed: usize| {
+        let word = String::from_iter([seed % 26, seed / 26 % 26, seed % 7].map(|step| char::from(b'a' + step as u8)));
+        lines[seed % lines.len()].replace('N', &seed.to_string()).replace('W', &word)
+    };
+    Vec::from_iter((0..150).map(|file| String::from_iter((0..8).map(|own| line(7 * file + own)))))
+}
+
+/// Checks that the examples are accepted in random spellings.
+fn assert_spelled(language: &str, reading: &mut Reading) {
+    let mut accepts = regular(language);
+    for (seed, (_, sentence)) in (0..100).zip(reading.examples.iter().cycle()) {
+        let text = reading.speller.printer.random(sentence, seed).unwrap();
+        assert!(accepts(&text), "{text:?}");
+    }
 }
 
 /// The names of the tokens of a text. A soft keyword counts as the keyword.
@@ -64,7 +91,7 @@ fn a_number_of_an_odd_form_is_no_keyword() {
 #[test]
 fn a_large_corpus_gets_the_operators_that_it_lacks() {
     let lines = Vec::from_iter((1..200).map(|count| format!("total += {count}; size -= 1;\n").repeat(1 + count % 5)));
-    let reading = read(r"([ \n]*[a-z]+ *[+\-%]= *[0-9]+ *;)*[ \n]*", &Vec::from_iter(lines.iter().map(String::as_str)));
+    let reading = read(r"([ \n]*[a-z]+ *[+\-%]= *[0-9]+ *;)*[ \n]*", &lines);
     assert_eq!(names(&reading, "a %= 2;"), "NAME %= INTEGER ;");
     assert_eq!(reading.further.len(), 1);
 }
@@ -75,4 +102,77 @@ fn a_pattern_loses_a_member_and_little_else() {
     let mut matcher = Matcher::new(&[narrow]);
     assert!(loss < 0.5 && !matcher.matches("a$") && matcher.matches("quiz"));
     assert_eq!(narrowed(&regex("[a-z]+"), "ab", &["ab"]), None);
+}
+
+#[test]
+fn a_long_opener_commits() {
+    let accepts = |mut text: &str| {
+        loop {
+            text = text.trim_start();
+            let quote = if text.starts_with("\"\"\"") { "\"\"\"" } else { "\"" };
+            match text.strip_prefix(quote).and_then(|rest| rest.split_once(quote)) {
+                Some((_, rest)) => text = rest,
+                None => return text.is_empty(),
+            }
+        }
+    };
+    let reading = read_with(accepts, &[r#""a" "b" "c""#, r#""d" """e " f""" "g""#]);
+    assert_eq!(names(&reading, r#""" "a""#), "STRING STRING");
+    assert!(reading.speller.lexer.scanner().lex(r#""""a""#).is_err());
+}
+
+#[test]
+fn a_place_that_refuses_some_members_gets_a_class_that_the_rules_can_tell_apart() {
+    let number = "([0-9]+|0x[0-9a-fA-F]+)";
+    let language = format!(r"(\s*[a-z]+\s*=\s*({number}|\$[0-9]+|\(\s*{number}\s*\))\s*;)*\s*").replace(r"\s", "[ \n]");
+    let examples = corpus(&["W = N ;\n", "W = $N ;\n", "W = (N) ;\n"]);
+    let mut reading = read(&language, &examples);
+    assert_spelled(&language, &mut reading);
+    assert_eq!(names(&reading, "0x1f"), "INTEGER");
+    let wide = reading.speller.lexer.scanner().lex("0x1f").unwrap()[0].token;
+    assert!(reading.speller.member(wide, 0).unwrap().contains('x'));
+}
+
+#[test]
+fn names_are_parted_by_case_where_places_mind_it() {
+    let language = r"( *(type +[A-Z][a-zA-Z]*|let +[a-z][a-zA-Z]* *= *[a-zA-Z]+) *;\n*)*";
+    let examples = corpus(&["type TW ;\n", "let vW = xW ;\n", "let vW = TW ;\n"]);
+    let reading = read(language, &examples);
+    let mut scanner = reading.speller.lexer.scanner();
+    let [small, capital] =
+        ["ab", "Ab"].map(|name| scanner.lex(name).unwrap().into_iter().find(|own| !own.span.is_empty()).unwrap());
+    assert!(scanner.kinds(&small).iter().all(|kind| !scanner.kinds(&capital).contains(kind)));
+}
+
+#[test]
+fn a_rare_string_of_no_known_habit_is_no_free_text() {
+    let language = r"( *[a-z]+ *= *([a-z]+( *\+ *[a-z]+)*|say ~[^~]*~) *;\n*)*";
+    let mut examples = corpus(&["vW = xW + yW ;\n", "vW = zW ;\n"]);
+    examples.push("a = say ~b + c~ ;\n".to_owned());
+    let reading = read(language, &examples);
+    assert_eq!(names(&reading, "d = e + f + g ;"), "NAME = NAME + NAME + NAME ;");
+}
+
+#[test]
+fn a_comment_may_be_continued_and_a_string_may_have_brackets_for_quotes() {
+    let language = r"(#([^\n\\]|\\(?s:.))*\n|[ \n]|[a-z]+ *= *([0-9]+|%w\[([^\[\]]|\[[^\[\]]*\])*\]) *;)*";
+    let reading = read(language, &["a = 1 ; b = 2 ;\n# c\n", "# d \\\n e !\nf = %w[g's h] ;\n"]);
+    assert!(
+        names(&reading, "# i \\\n j\nk = %w[\"[l]] ;").replace("COMMENT NEWLINE ", "").starts_with("NAME = STRING ;")
+    );
+}
+
+#[test]
+fn a_name_does_not_begin_as_a_negative_number_does() {
+    let language = r"( *-*[a-z][a-z0-9\-]* *: *-?[0-9]+ *;)* *";
+    let mut reading = read(language, &["a-b : 1 ;", "-c-d : 2 ; e-f1 : -3 ;"]);
+    assert_eq!(names(&reading, "-g : -4 ;"), "NAME : INTEGER ;");
+    assert!(reading.speller.printer.scanner().lex("-4a").unwrap().len() > 1);
+}
+
+#[test]
+fn an_escape_is_one_token_where_each_character_is() {
+    let examples = Vec::from_iter(corpus(&["W\\(", "(W+N)", "W\\.*", "(\\)W)N"]).iter().map(|text| text.repeat(2)));
+    let reading = read(r"([^\\()]|\\.|\(([^\\()]|\\.)*\))*", &examples);
+    assert_eq!(names(&reading, r"(a\))"), r"( a \) )");
 }

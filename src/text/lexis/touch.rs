@@ -5,9 +5,10 @@ use std::cell::RefCell;
 use hashbrown::HashSet;
 
 use super::Study;
-use crate::learner::asker::{all, failing, pause};
+use crate::learner::asker::{all, failing, filter, pause};
 use crate::lexer::{Spelling, Token};
 use crate::text::habits::STRING;
+use crate::text::site::Site;
 
 /// Longer examples are passed over, unless none is shorter.
 const LONGEST: usize = 1_000;
@@ -73,8 +74,38 @@ impl Study<'_, '_, '_> {
         }
     }
 
+    /// Reserves each long opener that begins as an empty string does, if the parser commits to it.
+    ///
+    /// Then `""""` is an error, and not two strings.
+    pub(super) async fn find_commitments(&mut self) {
+        self.probe.begin("strings");
+        let regions = || self.draft.regions.iter().filter(|region| self.draft.is_spaced() && !region.opener.is_empty());
+        let quotes = regions().filter(|short| {
+            short.closer().len() == 1 && regions().any(|long| long.closer() == short.closer().repeat(3))
+        });
+        let (mut speller, mut trials) = (self.speller(), Vec::new());
+        let uses = |token| {
+            self.sentences
+                .iter()
+                .flatten()
+                .find_map(|tokens| Some((tokens, tokens.iter().position(|&own| own == token)?)))
+        };
+        for short in quotes.clone() {
+            let bare = quotes.clone().find(|bare| bare.opener == short.closer());
+            let site = bare.and_then(|bare| uses(bare.token)).and_then(|(tokens, index)| speller.site(tokens, index));
+            trials.extend(site.map(|site| (site, [&short.opener, short.closer()].concat(), short.closer().to_owned())));
+        }
+        let commits = async |(site, empty, quote): &(Site, String, String)| {
+            let [parted, joined] = [" ", ""].map(|gap| [empty, gap, quote, "q", quote].concat());
+            site.verdicts(self.probe, [&parted, &joined]).await == [true, false]
+        };
+        for (_, empty, quote) in filter(trials, commits).await {
+            self.draft.literal(&(empty + &quote));
+        }
+    }
+
     /// The token, or for a string all the kinds of string.
-    fn kin(&self, token: Token) -> Vec<Token> {
+    pub(super) fn kin(&self, token: Token) -> Vec<Token> {
         let strings = Vec::from_iter(
             self.draft.definition.tokens().filter(|(_, kind)| kind.name == STRING).map(|(string, _)| string),
         );

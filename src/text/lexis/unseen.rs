@@ -6,8 +6,8 @@ use super::Study;
 use super::corpus::commonest;
 use crate::learner::asker::{all, filter};
 use crate::lexer::Token;
-use crate::text::habits::{COMMENT, OPERATOR_FAMILIES, STRING};
-use crate::text::site::Site;
+use crate::text::chars::{BRACKETS, MARKS, is_bracket, is_mark};
+use crate::text::habits::{COMMENT, OPERATOR_FAMILIES, STRING, TEXT};
 
 /// Strings are tried in so many examples, of at most so many tokens.
 const MODELS: usize = 4;
@@ -61,6 +61,42 @@ impl Study<'_, '_, '_> {
         self.keep_accepted(trials).await;
     }
 
+    /// Where each space counts, a lenient format takes most marks in the place of its commonest one, and needs no text
+    /// where it takes any.
+    pub(super) async fn find_unseen_marks(&mut self) {
+        self.probe.begin("operators");
+        let sentences = || self.sentences.iter().flatten().filter(|_| !self.draft.is_spaced());
+        let is_plain = |mark: char| is_mark(mark) && !is_bracket(mark);
+        let is_sign = |token: &Token| self.draft.text(*token).is_some_and(|text| text.parse().is_ok_and(is_plain));
+        let used = HashSet::<_>::from_iter(sentences().flatten().copied());
+        let literal = |text: &str| self.draft.known_literal(text).filter(|token| !used.contains(token));
+        let mut unseen = Vec::from_iter(
+            MARKS.chars().filter(|&mark| is_plain(mark)).filter_map(|mark| Some(vec![literal(&mark.to_string())?])),
+        );
+        unseen.extend(BRACKETS.iter().filter_map(|(open, close)| Some(vec![literal(open)?, literal(close)?])));
+        let signs = commonest(sentences().flatten().copied().filter(is_sign).map(|sign| (sign, sign)));
+        let Some(&(_, usual)) = signs.first() else { return };
+        // The further from the start, the freer a text tends to be.
+        let count = |sentence: &&Vec<Token>| sentence.iter().filter(|&&token| token == usual).count();
+        let Some(model) = sentences().filter(|sentence| sentence.len() <= LONGEST_MODEL).max_by_key(count) else {
+            return;
+        };
+        let index = model.iter().rposition(|&token| token == usual).unwrap_or_default();
+        let with = |marks: &Vec<Token>| [&model[..index], marks, &model[index + 1..]].concat();
+        let ends_freely =
+            |sentence: &&Vec<Token>| sentence.last().is_some_and(|&last| self.draft.definition.name(last) == TEXT);
+        let cut = sentences().filter(ends_freely).take(1).map(|sentence| sentence[..sentence.len() - 1].to_vec());
+        let mut speller = self.speller();
+        let trials =
+            unseen.iter().map(with).chain(cut).filter_map(|sentence| Some((speller.exact_text(&sentence)?, sentence)));
+        let trials = Vec::from_iter(trials);
+        if let Some((first, _)) = trials.first()
+            && self.probe.accepts(first.clone()).await
+        {
+            self.keep_accepted(trials).await;
+        }
+    }
+
     async fn keep_accepted(&mut self, trials: Vec<(String, Vec<Token>)>) {
         let passed = filter(trials, async |(text, _)| self.probe.accepts(text.clone()).await).await;
         self.further.extend(passed.into_iter().map(|(_, sentence)| sentence));
@@ -94,16 +130,8 @@ impl Study<'_, '_, '_> {
         let mut trials = Vec::new();
         for family in OPERATOR_FAMILIES {
             let Some((model, (_, sentence))) = family.split(' ').take(3).find_map(usage) else { continue };
-            let (Some(index), Some(plain)) =
-                (sentence.iter().position(|&token| token == model), speller.spelling(sentence))
-            else {
-                continue;
-            };
-            let site = Site {
-                before: plain.0[..=2 * index].concat(),
-                between: None,
-                after: plain.0[2 * index + 2..].concat(),
-            };
+            let index = sentence.iter().position(|&token| token == model).unwrap_or_default();
+            let Some(site) = speller.site(sentence, index) else { continue };
             let unseen = family.split(' ').filter(|operator| usage(operator).is_none() && !joins(operator));
             let opens_region = |operator: &&str| {
                 self.draft

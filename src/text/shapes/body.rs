@@ -149,6 +149,21 @@ impl Body {
         Chars::from_iter(self.site.sift(probe, groups, spell).await).with(self.chars.without('\0'..='\x7f'))
     }
 
+    /// Adds the pieces that match a regular expression, if this one passes.
+    pub(in crate::text) async fn learn_piece(&mut self, member: &str, pieces: &str, probe: &Probe<'_>) -> bool {
+        let passes = self.takes(probe, member).await;
+        self.pieces.extend(passes.then(|| (regex(pieces), member.to_owned())));
+        passes
+    }
+
+    /// Lets the brackets that enclose the body stand in it too, where they pair up.
+    pub(in crate::text) async fn learn_brackets(&mut self, (open, close): (&str, &str), probe: &Probe<'_>) {
+        let member = [open, self.padding, close].concat();
+        if self.chars.within(open).is_empty() && self.takes(probe, &member).await {
+            self.pieces.push((Pattern::from(open).then(self.unit("").star()).then(close), member));
+        }
+    }
+
     /// Finds the marks that pass between letters but not beside a space, as the colon of `key: value` does.
     pub(in crate::text) async fn learn_stops(&mut self, probe: &Probe<'_>) {
         let marks = self.chars.within(MARKS);

@@ -23,6 +23,16 @@ pub(super) struct Outline {
     pub(super) specimen: String,
 }
 
+impl Outline {
+    /// The members that begin with one of these characters, as some do with `initial`.
+    pub(super) fn starting_with(mut self, initials: &Chars, initial: char) -> Self {
+        if let Some(first) = self.specimen.chars().next().filter(|&first| !initials.has(first)) {
+            self.specimen = format!("{initial}{}", &self.specimen[first.len_utf8()..]);
+        }
+        Self { pattern: self.pattern.starting_with(initials), ..self }
+    }
+}
+
 /// Tries candidate members of one class.
 #[derive(Clone, Copy)]
 pub(super) struct Trial<'t, 'a> {

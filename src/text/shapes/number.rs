@@ -57,7 +57,8 @@ impl Trial<'_, '_> {
     async fn decimal(&self, zero: bool, padded: bool) -> Outline {
         let [minus, plus, pointed, scaled, hexadecimal, separated] =
             self.take_whole([("-", "7"), ("+", "7"), ("7", ".25"), ("7", "e2"), ("0", "x1f"), ("1", "_0")]).await;
-        let pointed = pointed && self.fractional;
+        // A member of a number may be named by digits, but then a space may follow the point too.
+        let pointed = self.fractional && (pointed || self.takes_whole("7.", "25").await);
         // Where any unit may follow a number, `0x1f` is a zero with a unit.
         let has_units = hexadecimal && self.takes("0xqz").await;
         let [hexadecimal, separated] = [hexadecimal, separated].map(|holds| holds && !has_units);

@@ -62,13 +62,20 @@ impl Trial<'_, '_> {
             alone = first.without(failing(doubtful(&first), passed));
         }
 
+        // A sign before a digit may begin a number.
+        let signs = first.within("+-.").iter().filter(|_| !rest.within(DIGITS).is_empty()).collect::<Vec<_>>();
+        let signs = Chars::from_iter(filter(signs, async |sign| !self.takes(&format!("{sign}7{tail}")).await).await);
+
         let opening = plainest(&first.without(rest.clone()).without(MARKS)).or(plainest(&first));
         let opening = if first.within(DIGITS).is_empty() { opening } else { plainest(&first.within(DIGITS)) };
         let kinds = [UPPER, DIGITS].into_iter().filter_map(|kind| plainest(&rest.within(kind)));
         let marks = rest.within(joiners.with('_'));
         let inner = kinds.chain(marks.iter().flat_map(|mark| plain.chars().chain([mark])));
         let specimen = opening.into_iter().chain(inner).chain(plain.chars()).collect();
-        Outline { name: "NAME", pattern: word_pattern(first, rest, last, alone), specimen }
+        let [second, only] = [&rest, &last].map(|chars| chars.without(DIGITS));
+        let signed = Pattern::set(&signs).then(word_pattern(second, rest.clone(), last.clone(), only));
+        let pattern = word_pattern(first.without(&signs), rest, last, alone.without(&signs)).or(signed);
+        Outline { name: "NAME", pattern: pattern.or(alone.within(signs)), specimen }
     }
 
     /// The characters that may stand inside a word.
