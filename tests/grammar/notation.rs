@@ -132,3 +132,14 @@ fn a_parse_error_says_where_and_what() {
     assert_eq!(message("a"), r#"line 1, column 2: expected "=", found the end of the input"#);
     assert_eq!(message("1"), r#"line 1, column 1: expected [a-z] or the end of the input, found "1""#);
 }
+
+#[test]
+fn a_row_of_single_words_shares_its_line_among_longer_alternatives() {
+    let text = r#"step ::= north | south | east | west | rest
+       | "repeat until the walker has left the map:" step+
+       | "if there is a wall ahead:" step"#;
+    let rules = ["north", "south", "east", "west", "rest"].map(|name| format!("\n{name} ::= '{name}'")).concat();
+    let printed = Grammar::from_bnf(&(text.to_owned() + &rules)).unwrap().to_string();
+    let lines = |text: &str| Vec::from_iter(text.lines().take(3).map(|line| line.replace(' ', "")));
+    assert_eq!(lines(&printed), lines(text));
+}

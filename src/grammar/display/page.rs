@@ -5,6 +5,8 @@ use crate::grammar::ebnf::Formula;
 const LINE_WIDTH: usize = 100;
 /// Longer names do not push the other definitions to the right.
 const WIDEST_ALIGNED_NAME: usize = 20;
+/// So many alternatives in a row that are single words share lines.
+const SHORTEST_FILLED_ROW: usize = 5;
 
 /// One text for each definition, with their signs lined up. `names` are those of the nonterminals, as they are spelled.
 pub(super) fn definitions<'d>(
@@ -82,14 +84,16 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// Alternatives that do not fit on one line get one each, unless they are all single words.
+    /// Alternatives that do not fit on one line get one each, but for long rows of single words.
     fn choice(&mut self, parts: &[Formula]) {
         let indent = self.column.saturating_sub(2);
         let is_word = |part: &Formula| matches!(part, Formula::Terminal(_) | Formula::Nonterminal(_));
-        let one_a_line = !parts.iter().all(is_word) && self.overflows(0, |line| line.choice(parts));
-        for (index, part) in parts.iter().enumerate() {
+        let is_long = !parts.iter().all(is_word) && self.overflows(0, |line| line.choice(parts));
+        let rows = parts.chunk_by(|one, other| is_word(one) && is_word(other));
+        let places = rows.flat_map(|row| (0..row.len()).map(|place| place == 0 || row.len() < SHORTEST_FILLED_ROW));
+        for (index, (part, begins_line)) in parts.iter().zip(places).enumerate() {
             if index > 0 {
-                self.separate(one_a_line || self.overflows(3, |line| line.sequence(part)), indent);
+                self.separate(is_long && begins_line || self.overflows(3, |line| line.sequence(part)), indent);
                 self.write("| ");
             }
             self.sequence(part);
