@@ -90,7 +90,7 @@ impl<T> Expression<T> {
     }
 
     /// The same expression made of other parts.
-    pub(super) fn with_parts(&self, parts: impl Iterator<Item = Self>) -> Self
+    pub(crate) fn with_parts(&self, parts: impl Iterator<Item = Self>) -> Self
     where
         T: Clone,
     {

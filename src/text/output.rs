@@ -1,10 +1,10 @@
 //! The grammar as users get it: of exact text, and with every example in it.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::structure::Structure;
 use crate::Grammar;
-use crate::grammar::{Context, Evidence, Item, NonterminalId};
+use crate::grammar::{Context, Evidence, Expression, Item, NonterminalId};
 use crate::lexer::{Definition, Form, Kind, Lexer, Pattern, Role, Token};
 
 /// Evidence comes from the shortest examples, of so many bytes in all, since each context holds a whole one.
@@ -89,14 +89,15 @@ fn with_free_start(rules: &Grammar<Token>) -> Grammar<Token> {
         return rules.clone();
     }
     let mut wrapped = Grammar::default();
-    let ids: Vec<NonterminalId> = rules.nonterminals().map(|id| wrapped.add_nonterminal(rules.name(id))).collect();
-    wrapped.add_rule(wrapped.start(), [Item::Nonterminal(ids[0])]);
-    for (head, body) in rules.rules() {
-        let moved = |item: &Item<Token>| match item {
-            Item::Nonterminal(id) => Item::Nonterminal(ids[id.index()]),
-            other => other.clone(),
-        };
-        wrapped.add_rule(ids[head.index()], body.iter().map(moved));
-    }
+    let ids = HashMap::from_iter(rules.named().map(|id| (id, wrapped.add_nonterminal(rules.name(id)))));
+    wrapped.add_rule(wrapped.start(), [Item::Nonterminal(ids[&rules.start()])]);
+    rules.named().for_each(|id| wrapped.define(ids[&id], moved(&rules.expression(id), &ids)));
     wrapped
+}
+
+fn moved(term: &Expression<Token>, ids: &HashMap<NonterminalId, NonterminalId>) -> Expression<Token> {
+    match term {
+        Expression::Item(Item::Nonterminal(id)) => ids[id].into(),
+        _ => term.with_parts(term.parts().iter().map(|part| moved(part, ids))),
+    }
 }

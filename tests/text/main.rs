@@ -4,6 +4,7 @@ mod formats;
 mod lexing;
 mod promises;
 mod quirks;
+mod readable;
 mod real;
 
 use cfglearn::text::learn_text;

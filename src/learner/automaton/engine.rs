@@ -24,6 +24,8 @@ pub(crate) struct Hints {
     pub(crate) nesting: Nesting,
     /// Tokens that part the elements of a list.
     pub(crate) separators: Vec<Token>,
+    /// Tokens that are words of the language. A construct that begins with one gets a rule of its own.
+    pub(crate) keywords: Vec<Token>,
     /// By token: the wider ones that its text is a member of too.
     pub(crate) kinds: Vec<Vec<Token>>,
     /// A token that says only that its neighbours touch. Guesses leave it alone, since it passes where it says nothing.

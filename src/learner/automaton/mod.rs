@@ -23,6 +23,7 @@ mod transplant;
 use std::collections::BTreeSet;
 
 pub(crate) use engine::{Engine, Hints};
+pub(crate) use extract::reshaped;
 pub(crate) use nesting::{Bracket, Nesting};
 pub(crate) use network::Word;
 

@@ -2,240 +2,272 @@
 
 use std::collections::BTreeSet;
 
-use super::{Namer, Place, Term, alternatives, factors, is_repetition, rule, subterms, token};
+use super::Namer;
+use super::facts::{Term, Tokens, Use, alternatives, is_optional, is_repetition, rule, subterms, token};
+use super::phrases::{is_listed, is_whole};
 use crate::grammar::{Expression, NonterminalId};
 use crate::lexer::Token;
 
+/// What the elements of some lists are called.
+const ELEMENTS: [(&str, &str); 8] = [
+    ("arguments", "argument"),
+    ("parameters", "parameter"),
+    ("subscript", "index"),
+    ("array", "element"),
+    ("mapping", "entry"),
+    ("braced_list", "field"),
+    ("item_list", "item"),
+    ("start", "item"),
+];
+
+/// What manuals call the expressions that have only these operators.
+const LEVELS: [(&str, &[&str]); 5] = [
+    ("sum", &["+", "-"]),
+    ("product", &["*", "/", "%"]),
+    ("comparison", &["<", ">", "<=", ">=", "==", "!="]),
+    ("conjunction", &["&", "&&", "and"]),
+    ("disjunction", &["|", "||", "or"]),
+];
+
 impl Namer<'_> {
-    pub(super) fn name(&self, id: NonterminalId, is_start: bool) -> String {
-        let term = &self.terms[&id];
-        let own = self
-            .choice_name(id)
-            .or_else(|| self.bracket_name(id))
-            .or_else(|| self.list_name(id))
-            .or_else(|| self.phrase_name(id));
-        if is_start && !self.parents.contains_key(&id) {
-            return "start".to_owned();
+    pub(super) fn role(&self, id: NonterminalId) -> Option<String> {
+        if id == self.start && self.facts.uses(id).is_empty() {
+            return Some("start".to_owned());
         }
-        own.or_else(|| self.keyword_name(id)).or_else(|| self.shape_name(id)).unwrap_or_else(|| {
-            let first = || self.beginnings(term).first().and_then(|&token| self.word(token));
-            let named = subterms(term)
-                .into_iter()
-                .filter_map(token)
-                .filter(|&token| self.class(token).is_none())
-                .find_map(|token| self.word(token));
-            let parent =
-                self.uses(id).next().map(|(name, _)| name.trim_end_matches("_statement").trim_end_matches("_clause"));
-            let role = if self.uses(id).all(|(_, place)| place == Place::Suffix) { "suffix" } else { "part" };
-            // A parent that is named after a part would lend a name that grows with each pass.
-            let is_own = |name: &&str| {
-                !name.is_empty() && !["part", "suffix", "list", "item", "start"].iter().any(|word| name.contains(word))
-            };
-            let stem = named.or_else(|| parent.filter(is_own).map(str::to_owned));
-            let stem = stem.or_else(|| first().filter(|_| alternatives(term).len() == 1));
-            stem.map_or("item".to_owned(), |stem| format!("{stem}_{role}"))
-        })
+        let ways = [
+            Self::key_role,
+            Self::token_role,
+            Self::string_role,
+            Self::bracket_role,
+            Self::keyword_role,
+            Self::list_role,
+            Self::assignment_role,
+            Self::phrase_role,
+            Self::shape_role,
+            Self::place_role,
+            Self::spelled_role,
+        ];
+        ways.into_iter().find_map(|way| way(self, id))
     }
 
-    /// The name of a choice of tokens.
-    fn choice_name(&self, id: NonterminalId) -> Option<String> {
-        let term = &self.terms[&id];
-        let terms = self.tokens_of(term).filter(|terms| !terms.is_empty())?;
-        let tokens = || terms.iter().copied().filter_map(token);
-        let has = |texts: &[&str]| terms.iter().any(|term| self.is(term, texts));
-        let family = |token| self.class(token).and_then(|name| name.rsplit('_').next().map(str::to_owned));
-        let families = BTreeSet::from_iter(tokens().map(family));
-        let name = match families.first() {
-            Some(Some(family)) if families.len() == 1 => return Some(family.clone()),
-            _ if self.is_terminator(term) => "terminator",
-            _ if families.len() > 1 => "literal",
-            _ if !self.is_operator(term) && tokens().all(|token| self.keyword(token).is_some()) => "keyword",
-            _ if !self.is_operator(term) => "symbol",
-            _ if has(&["==", "<", "<=", "!="]) && !has(&["+", "*", "&&", "and"]) => "comparison_operator",
-            _ if tokens().filter(|&token| self.text(token).is_some_and(|text| text.ends_with('='))).count() * 3
-                > 2 * terms.len() =>
-            {
-                "assignment_operator"
-            }
-            _ if self.uses(id).all(|(_, place)| place == Place::First) && !has(&["/"]) => "prefix_operator",
-            _ => "operator",
+    /// What stands before the mark of a pair.
+    fn key_role(&self, id: NonterminalId) -> Option<String> {
+        let is_key = |place: &Use| self.role_of(place.parent) == "pair" && place.before.is_none();
+        let is_plain = !self.phrases.expressions.contains(&id)
+            && self.facts.of(id).surface.iter().all(|&token| !self.words.is_opener(token));
+        let is_value = |place: &Use| {
+            place.after.is_none() && place.before.is_some_and(|before| self.facts.is(before, &["=", ":"]))
         };
-        Some(name.to_owned())
+        (is_plain && self.facts.uses(id).iter().any(is_key) && !self.facts.uses(id).iter().any(is_value))
+            .then(|| "key".to_owned())
     }
 
-    fn bracket_name(&self, id: NonterminalId) -> Option<String> {
-        let opener = self.opener(id)?;
-        let inside = subterms(&self.terms[&id]);
-        let has = |texts: &[&str]| inside.iter().any(|term| self.is(term, texts));
-        let is_suffix =
-            2 * self.uses(id).filter(|(name, place)| *place == Place::Suffix || name.ends_with("suffix")).count()
-                > self.uses(id).count();
-        let is_list = self.contents(id).iter().any(|&token| self.text(token) == Some(","))
-            && (has(&[","]) || self.mentions(id, "_list") || self.mentions(id, "_part"));
-        let is_called = || {
-            self.uses(id)
-                .any(|(name, _)| ["expression", "suffix", "operand", "value"].iter().any(|part| name.ends_with(part)))
+    fn is_statement_form(&self, id: NonterminalId) -> bool {
+        let (facts, phrases) = (self.facts, &self.phrases);
+        // What ends with a keyword of its own is complete, whatever may follow it.
+        let is_closed = facts.of(id).last.iter().all(|&token| self.words.keyword(token).is_some())
+            && !phrases.operands.contains(&id);
+        let is_form = |place: &Use| {
+            let is_in_statement =
+                phrases.statements.contains(&place.parent) || self.role_of(place.parent).ends_with("_statement");
+            let may_end = place.before.is_none() && place.after.is_some_and(|after| facts.outline(after).may_be_empty);
+            is_in_statement && (is_whole(facts, place) || is_closed && may_end) || is_closed && is_listed(facts, place)
         };
-        let first = factors(&self.terms[&id]).get(1).map(|inside| self.beginnings(inside)).unwrap_or_default();
-        let name = match self.text(opener) {
-            _ if opener == Token::INDENT || self.mentions(id, "statement") && self.text(opener) == Some("{") => "block",
-            Some("(") if is_suffix && is_called() && first.len() > 6 => "arguments",
-            Some("(") if is_list && first.len() <= 6 && is_suffix => "parameters",
-            Some("(") if is_list => "parenthesized_list",
-            Some("(") => "parenthesized",
-            Some("[") if is_suffix && is_called() => "subscript",
-            Some("[") if is_list => "array",
-            Some("[") => "bracketed",
-            Some("{") if is_list && (has(&[":"]) || self.mentions(id, "pair")) => "mapping",
-            Some("{") => "braced",
-            Some(text) if text.ends_with(['"', '\'', '`']) => "template",
-            _ if self.keyword(opener).is_some() => return None,
-            _ => "element",
-        };
-        Some(name.to_owned())
+        facts.uses(id).iter().any(is_form)
     }
 
-    /// The name of a rule that only repeats one thing, with or without a separator.
-    fn list_name(&self, id: NonterminalId) -> Option<String> {
-        let term = &self.terms[&id];
-        let is_filler = |term: &Term| self.is(term, &[","]) || self.is_terminator(term) || rule(term) == Some(id);
-        let items = subterms(term).into_iter().filter(|term| matches!(term, Expression::Item(_)));
-        let repeats = subterms(term).into_iter().any(|term| is_repetition(term) || rule(term) == Some(id));
-        let elements = BTreeSet::from_iter(items.filter(|term| !is_filler(term)));
-        let element = elements.first().filter(|_| repeats && elements.len() == 1)?;
-        self.called(element).map(|name| name + "_list")
-    }
-
-    /// The name of a rule with many ways to begin: an expression or a statement.
-    fn phrase_name(&self, id: NonterminalId) -> Option<String> {
-        let (term, contents) = (&self.terms[&id], self.contents(id));
-        let first = self.beginnings(term);
-        let keywords = first.iter().filter(|&&token| self.keyword(token).is_some()).count();
-        let commands = alternatives(term).iter().filter(|term| match factors(term) {
-            [first, _, ..] if token(first).is_some_and(|token| self.keyword(token).is_some()) => true,
-            [.., last] => {
-                self.is_terminator(last)
-                    || rule(last)
-                        .is_some_and(|last| self.names.get(&last).is_some_and(|name| name.ends_with("statement")))
-            }
-            [] => false,
+    /// A rule that begins with one of two keywords at most.
+    fn keyword_role(&self, id: NonterminalId) -> Option<String> {
+        let own = self.facts.of(id);
+        let keywords: Vec<_> = own.first.iter().map(|&token| self.words.keyword(token)).collect::<Option<_>>()?;
+        let is_list = self.facts.forms(id).iter().any(|form| {
+            form.first().is_some_and(|first| rule(first).is_some())
+                && form.last().is_some_and(|last| is_repetition(last))
         });
-        let is_repeated = self.terms.values().flat_map(subterms).any(|term| {
-            is_repetition(term) && alternatives(&term.parts()[0]).iter().any(|part| rule(part) == Some(id))
-        });
-        let is_suffix = self.uses(id).next().is_some()
-            && self.uses(id).all(|(_, place)| place == Place::Suffix)
-            && first.iter().all(|&token| self.class(token).is_none() || first.len() > 2)
-            && keywords < 2;
-        let is_statement = |name: &str| name == "statement";
-        let is_infix = |term: &Term| match (term, factors(term)) {
-            (Expression::Star(operand) | Expression::Plus(operand), _) => alternatives(operand).iter().any(|step| {
-                factors(step).len() > 1
-                    && factors(step)
-                        .iter()
-                        .any(|factor| self.is_operator(factor) && !self.is(factor, &[".", ":", "=", "::"]))
-            }),
-            (_, [left, middle, right]) => {
-                self.is_operator(middle)
-                    && !self.is(middle, &[".", ":", "="])
-                    && [left, right].iter().any(|side| rule(side) == Some(id))
-            }
-            _ => false,
-        };
-        let has_operands = first.iter().any(|&token| self.class(token).is_some());
-        let name = match subterms(term) {
-            _ if is_suffix && is_repeated && alternatives(term).len() > 1 => "suffix",
-            _ if keywords > 1
-                && (is_repeated && keywords > 2 || 2 * commands.count() > alternatives(term).len().max(2))
-                && !is_suffix
-                && !self.uses(id).any(|(name, _)| name.ends_with("expression")) =>
-            {
-                "statement"
-            }
-            _ if keywords > 2 && self.uses(id).any(|(name, place)| is_statement(name) && place == Place::Whole) => {
-                if contents.contains(&Token::INDENT) {
-                    "compound_statement"
-                } else {
-                    "simple_statement"
-                }
-            }
-            terms if has_operands && first.len() > 1 && terms.iter().any(|term| is_infix(term)) => "expression",
-            _ if has_operands
-                && first.len() > 3
-                && self.uses(id).any(|(name, _)| name == "expression" || name == "operand")
-                && !is_suffix =>
-            {
-                if alternatives(term).len() > 2 && self.uses(id).any(|(name, _)| name == "expression")
-                    || self.mentions(id, "suffix")
-                {
-                    "operand"
-                } else {
-                    "expression"
-                }
-            }
-            _ if has_operands
-                && alternatives(term).len() > 1
-                && self.mentions(id, "expression")
-                && alternatives(term).iter().any(|term| self.called(term).is_some_and(|name| name == "expression")) =>
-            {
-                "item"
-            }
-            _ if has_operands && alternatives(term).len() > 2 && first.len() > 2 => "value",
-            _ => return None,
-        };
-        Some(name.to_owned())
-    }
-
-    /// The name of a rule that begins with one of a few keywords.
-    fn keyword_name(&self, id: NonterminalId) -> Option<String> {
-        let first = self.beginnings(&self.terms[&id]);
-        let keywords: Vec<_> = first.iter().map(|&token| self.keyword(token)).collect::<Option<_>>()?;
-        let is_in = |ending: &str| self.uses(id).any(|(name, place)| name.ends_with(ending) && place == Place::Whole);
         let role = match keywords.len() {
-            0 | 4.. => return None,
-            _ if is_in("statement") || is_in("start") => "statement",
-            _ if is_in("expression") || is_in("operand") => "expression",
+            _ if is_list || self.phrases.statements.contains(&id) => return None,
+            0 | 3.. => return None,
+            _ if self.is_statement_form(id) => "statement",
+            _ if self.phrases.operands.contains(&id) => "expression",
             _ => "clause",
         };
         Some(format!("{}_{role}", keywords.join("_or_")))
     }
 
-    /// The name of a rule with a telling mark in its middle.
-    fn shape_name(&self, id: NonterminalId) -> Option<String> {
-        let term = &self.terms[&id];
-        let has = |texts: &[&str]| {
-            let is_middle =
-                |term: &Term| self.tokens_of(term).is_some_and(|terms| terms.iter().any(|term| self.is(term, texts)));
-            alternatives(term)
-                .iter()
-                .all(|term| matches!(factors(term), [_, rest @ .., _] if rest.iter().any(is_middle)))
+    /// A rule that only repeats one thing, with or without a separator.
+    fn list_role(&self, id: NonterminalId) -> Option<String> {
+        let terms = subterms(&self.facts.terms[&id]);
+        let is_filler = |term: &Term| {
+            self.facts.is_separator(term)
+                || rule(term) == Some(id)
+                || token(term).is_some_and(|token| self.words.is_gap(token))
         };
-        let is_statement = self.uses(id).any(|(name, place)| name.ends_with("statement") && place == Place::Whole);
-        let name = match factors(term) {
-            _ if is_statement && has(&["=", ":="]) => "assignment",
-            [_, _, _] | [_, _, _, _] if has(&["=", ":", "=>"]) => "pair",
+        let elements =
+            BTreeSet::from_iter(terms.iter().filter(|term| matches!(term, Expression::Item(_)) && !is_filler(term)));
+        let repeats = terms.iter().any(|term| is_repetition(term) || rule(term) == Some(id));
+        let element = elements.first().filter(|_| repeats && elements.len() == 1)?;
+        Some(self.called(element).unwrap_or_else(|| "item".to_owned()) + "_list")
+    }
+
+    /// `(target "=")* value`
+    fn assignment_role(&self, id: NonterminalId) -> Option<String> {
+        let [form] = &self.facts.forms(id)[..] else { return None };
+        let targets = form.first().filter(|&&first| is_repetition(first) && form.len() == 2)?;
+        matches!(self.facts.factors(&targets.parts()[0])[..], [_, mark] if self.facts.is(mark, &["="]))
+            .then(|| "assignment".to_owned())
+    }
+
+    fn phrase_role(&self, id: NonterminalId) -> Option<String> {
+        let (facts, phrases) = (self.facts, &self.phrases);
+        let parents = || facts.uses(id).iter().map(|place| place.parent).filter(|&parent| parent != id);
+        let is_terminated =
+            |place: &Use| phrases.statements.contains(&place.parent) && place.after.is_some() && is_whole(facts, place);
+        let role = match () {
+            _ if phrases.expressions.contains(&id) => self.level(id).unwrap_or("expression"),
+            _ if phrases.statements.contains(&id) && id != self.start && facts.uses(id).iter().all(is_terminated) => {
+                "simple_statement"
+            }
+            _ if phrases.statements.contains(&id) => "statement",
+            _ if phrases.types.contains(&id) => "type",
+            _ if !phrases.operands.contains(&id) => return None,
+            _ if facts.of(id).first.iter().all(|&token| self.words.class(token).is_none())
+                && facts.forms(id).len() == 1 =>
+            {
+                return None;
+            }
+            _ if parents().any(|parent| phrases.expressions.contains(&parent)) => "operand",
+            _ if parents().any(|parent| self.role_of(parent) == "operand") => "primary",
+            _ => "atom",
+        };
+        Some(role.to_owned())
+    }
+
+    /// The usual name of an expression that has only one kind of operator, if there are other expressions.
+    fn level(&self, id: NonterminalId) -> Option<&'static str> {
+        let terms = subterms(&self.facts.terms[&id]).into_iter().filter(|term| matches!(term, Expression::Item(_)));
+        let tokens = terms.filter_map(|term| self.facts.tokens(term)).flatten();
+        let is_telling = |&token: &Token| {
+            self.words.is_sign(token) || self.words.keyword(token).is_some() || self.words.is(token, &[","])
+        };
+        let operators = Vec::from_iter(tokens.filter(is_telling));
+        let is_level = |(_, texts): &&(&str, &[&str])| operators.iter().all(|&token| self.words.is(token, texts));
+        LEVELS
+            .iter()
+            .find(is_level)
+            .filter(|_| !operators.is_empty() && self.phrases.expressions.len() > 1)
+            .map(|(name, _)| *name)
+    }
+
+    /// A rule with a telling mark in it.
+    fn shape_role(&self, id: NonterminalId) -> Option<String> {
+        let (facts, own) = (self.facts, self.facts.of(id));
+        let forms = facts.forms(id);
+        let has_middle = |texts: &[&str]| {
+            forms
+                .iter()
+                .all(|form| matches!(&form[..], [_, middle @ .., _] if middle.iter().any(|term| facts.is(term, texts))))
+        };
+        let begins =
+            |texts: &[&str]| !own.first.is_empty() && own.first.iter().all(|&token| self.words.is(token, texts));
+        let is_tag = |token| self.words.class(token).is_some_and(|class| class == "end_tag");
+        let is_name = |tokens: &Tokens| tokens.iter().any(|&token| self.words.is_name(token));
+        let is_suffix = facts.uses(id).iter().any(|place| place.list.is_some())
+            && own.first.iter().any(|&token| self.words.is(token, &["."]))
+            && !is_name(&own.first);
+        let role = match &forms.first()?[..] {
+            _ if self.is_statement_form(id) && has_middle(&["=", ":="]) => "assignment",
+            _ if begins(&["<"])
+                && subterms(&facts.terms[&id]).into_iter().filter_map(token).any(is_tag)
+                && own.last.iter().all(|&token| self.words.is(token, &[">", "/>"])) =>
+            {
+                "element"
+            }
+            [first, _, _] if forms.len() == 1 && !is_optional(first) && has_middle(&["=", ":", "=>"]) => "pair",
             [first, rest]
-                if is_repetition(rest)
-                    && subterms(rest).iter().any(|term| self.is(term, &[".", "::"]))
-                    && token(first).is_some() =>
+                if forms.len() == 1
+                    && is_repetition(rest)
+                    && token(first).is_some()
+                    && matches!(facts.factors(&rest.parts()[0])[..], [mark, last] if last == *first && facts.is(mark, &[".", "::"])) =>
             {
                 "qualified_name"
             }
-            [first, ..] if is_statement => {
-                return self
-                    .beginnings(first)
-                    .first()
-                    .and_then(|&token| self.word(token))
-                    .map(|word| word + "_statement");
-            }
             [first, .., last]
-                if is_repetition(last) && rule(first).is_some_and(|first| self.opener(first).is_some())
-                    || self.is(first, &["["]) && is_repetition(last) =>
+                if forms.len() == 1
+                    && (facts.is(first, &["["]) || self.called(first).is_some_and(|name| name == "section_header"))
+                    && is_repetition(last)
+                    && own.last.iter().all(|&token| self.words.is_terminator(token)) =>
             {
                 "section"
             }
+            _ if begins(&[":"]) && own.last.iter().all(|&token| token == Token::DEDENT) => "block",
+            _ if self.is_statement_form(id)
+                && own.first.len() == 1
+                && is_name(&own.first)
+                && own.surface.iter().any(|&token| self.words.is(token, &["="])) =>
+            {
+                if own.last.iter().any(|&token| self.words.is(token, &[")"])) {
+                    "assignment_or_call"
+                } else {
+                    "assignment"
+                }
+            }
+            _ if is_suffix && own.first.iter().filter(|&&token| self.words.is_operator(token)).count() > 1 => {
+                "operation"
+            }
+            _ if is_suffix && begins(&[".", "["]) && forms.len() > 1 => "selector",
+            _ if is_suffix && forms.len() > 1 => "suffix",
             _ => return None,
         };
-        Some(name.to_owned())
+        Some(role.to_owned())
+    }
+
+    /// A rule that has its meaning from the one that uses it.
+    fn place_role(&self, id: NonterminalId) -> Option<String> {
+        let (facts, own) = (self.facts, self.facts.of(id));
+        let uses = facts.uses(id);
+        let element = |place: &Use| {
+            let parent = self.role_of(place.parent);
+            // The list may have a rule of its own within the brackets.
+            let known =
+                |role: &str| ELEMENTS.iter().find(|(list, _)| *list == role).map(|(_, element)| (*element).to_owned());
+            let outer = facts.uses(place.parent).first().filter(|_| parent.ends_with("_list"));
+            outer.and_then(|outer| known(self.role_of(outer.parent))).or_else(|| known(parent))
+        };
+        let is_element =
+            uses.iter().any(|place| place.list.is_some()) && 2 * uses.iter().filter_map(element).count() >= uses.len();
+        let element = uses.iter().find_map(element).filter(|_| is_element);
+        let classes = own.first.iter().filter(|&&token| self.words.class(token).is_some()).count();
+        let is_value = alternatives(&facts.terms[&id]).len() > 2
+            && classes > 1
+            && own.surface.iter().all(|&token| !self.words.is_sign(token) && !self.words.is(token, &[",", ";"]));
+        let lists = subterms(&facts.terms[&id]).into_iter().filter(|&term| is_repetition(term));
+        let has_lines = lists.flat_map(|list| facts.outline(list).surface).any(|token| self.words.is_terminator(token));
+        let is_line = !has_lines
+            && own.last.iter().all(|&token| self.words.is_terminator(token))
+            && element.as_deref() == Some("item");
+        match () {
+            _ if is_value => Some("value".to_owned()),
+            _ if self.is_statement_form(id) && own.first.len() == 1 => {
+                Some(self.words.word(*own.first.first()?)? + "_statement")
+            }
+            _ if is_line && !own.surface.iter().any(|&token| self.words.is(token, &[";"])) => Some("line".to_owned()),
+            _ if id == self.start
+                && element.is_none()
+                && facts.forms(id).len() > 1
+                && uses.iter().all(|place| place.before.is_some()) =>
+            {
+                Some("term".to_owned())
+            }
+            _ => element,
+        }
+    }
+
+    /// A short rule that begins with a mark, by its first two parts.
+    fn spelled_role(&self, id: NonterminalId) -> Option<String> {
+        let [form] = &self.facts.forms(id)[..] else { return None };
+        let [mark, next, rest @ ..] = &form[..] else { return None };
+        let mark = token(mark).filter(|&mark| self.words.is_sign(mark) && rest.iter().all(|term| is_optional(term)))?;
+        let next = self.called(next).filter(|next| !next.contains('_') || next.ends_with("_list"))?;
+        Some(format!("{}_{next}", self.words.word(mark)?))
     }
 }

@@ -8,6 +8,7 @@ use crate::learner::Token;
 use crate::learner::automaton::{Bracket, Hints, Nesting, Word};
 use crate::lexer::{self, Form, Kind, Lexer, Matcher, Role, Tokens};
 use crate::text::chars::BRACKETS;
+use crate::text::names::is_keyword;
 
 /// The marks that part the elements of a list in most formats that have them.
 pub(super) const SEPARATORS: [&str; 2] = [",", ";"];
@@ -25,8 +26,10 @@ pub(super) fn of(lexer: &Lexer, words: &[Word]) -> Hints {
     let names = (0..kinds.len().max(lexer::Token::DEDENT.index() + 1) as u32)
         .map(|token| lexer.name(lexer::Token(token)).to_owned())
         .collect();
+    let keywords = lexer.tokens().filter(|(_, kind)| kind.text().is_some_and(is_keyword));
+    let keywords = keywords.map(|(token, _)| Token(token.0)).collect();
     let touch = Some(Token(lexer::Token::TOUCH.0));
-    Hints { nesting: nesting(lexer, words), separators: separators(lexer), kinds, touch, names }
+    Hints { nesting: nesting(lexer, words), separators: separators(lexer), keywords, kinds, touch, names }
 }
 
 /// The literal with this text that may stand in any mode.

@@ -8,13 +8,13 @@ use super::shorthand::Shorthand;
 use super::{Interpreter, Structure, sentence};
 use crate::learner::Token;
 use crate::learner::asker::filter;
-use crate::learner::automaton::Word;
+use crate::learner::automaton::{Word, reshaped};
 use crate::learner::lazy::{Engine, Hints, Judge};
 use crate::text::chars::BRACKETS;
 use crate::text::examiner::Examiner;
 use crate::text::lexis::Reading;
 use crate::text::names::name_rules;
-use crate::{Answer, Grammar, Limit, Result};
+use crate::{Answer, Grammar, Limit, Result, lexer};
 
 /// Examples with fewer symbols for each of their [`pairs`] show little of their language, and the automaton would miss the rest.
 const SPARSE: usize = 20;
@@ -83,6 +83,11 @@ pub(super) fn attempt<'t>(reading: &mut Reading<'t>, seed: u64, examiner: &mut E
         };
     }
     let mut structure = Structure { rules, lexer: attempt.shorthand.lexer, ..Structure::default() };
+    if caveats.literal_examples.is_empty() {
+        let hints = super::hints::of(&structure.lexer, &super::words(reading));
+        let rules = reshaped(&structure.rules.map_terminals(|token| Token(token.0)), &hints);
+        structure.rules = rules.map_terminals(|token| lexer::Token(token.0));
+    }
     name_rules(&mut structure.rules, &structure.lexer);
     let literal: HashSet<_> = caveats.literal_examples.iter().collect();
     for ((text, _), word) in reading.examples.iter().zip(&work.folded) {

@@ -1,100 +1,97 @@
 //! From the network to a grammar that a person can read. Every step keeps the language, and none asks the oracle.
+//!
+//! 1. [`modules`] merges copies and drops what is said twice, and [`recursion`] puts repetition in place of recursion.
+//! 2. [`express`] finds a short expression for each module, with rules for the [`hubs`] of a tangled one.
+//! 3. [`rules`] and [`share`] name the parts that come often, and write out the rules that save nothing.
+//! 4. [`layout`] breaks up what is too long to read.
 
-mod diagram;
+mod express;
+mod hubs;
+mod language;
+mod layout;
+mod modules;
+mod order;
+mod plain;
+mod recursion;
 mod rules;
+mod share;
 mod terms;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
+use hashbrown::HashMap;
 
-use self::diagram::Diagram;
-use self::rules::Rules;
-use self::terms::{reference, terminal};
-use super::engine::Engine;
-use super::network::{Edge, Label, ModuleId, StateId};
+use self::language::{Budget, Language, Letter, Move};
+use self::rules::{Rules, WORK};
+use self::terms::Style;
+use super::engine::{Engine, Hints};
+use super::network::{Label, ModuleId};
 use crate::Grammar;
 use crate::grammar::Evidence;
-use crate::grammar::ebnf::algebra::sequence;
 use crate::learner::Token;
-use crate::symbol::Interner;
 
 impl Engine {
     /// The network as rules with lists, options and groups, in the order in which a reader meets them.
     pub(crate) fn grammar(&self) -> Grammar<Token> {
         let network = &self.network;
-        let edges = self.useful_edges();
-        if !edges.contains_key(&ModuleId::TOP) {
+        if network.modules().len() == 0 {
             return Grammar::default();
         }
-        let twins = self.first_twins(&edges);
-        let mut rules = Rules::new(network.modules().len());
-        for (&module, edges) in edges.iter().filter(|(module, _)| twins[*module] == **module) {
-            let term = |edge: &Edge| match edge.label {
-                Label::Call(callee) => reference(twins[&callee].0 as usize),
-                label => sequence(network.text(&label).iter().copied().map(terminal)),
-            };
-            let own = &network[module];
-            let diagram = Diagram::new(own.start, own.exit, edges.iter().map(|edge| (edge.from, term(edge), edge.to)));
-            let term = diagram.reduced().into_term(&mut rules);
-            rules.set(module.0 as usize, term);
-        }
-        rules.shaped().into_grammar(|rule| {
+        let budget = Budget::new(WORK);
+        let modules = network.modules().map(|module| self.language(module, &budget)).collect();
+        Rules::of(modules, network.modules().len(), self.style(), WORK).into_grammar(|rule| {
             let module = network.modules().nth(rule)?;
             let strings = network.kernels(module)[..1].to_vec();
             Some(Evidence { contexts: network[module].contexts[..1].to_vec(), strings })
         })
     }
 
-    /// For each module that derives something, the edges that are on a path to its exit, the most used first.
-    fn useful_edges(&self) -> BTreeMap<ModuleId, Vec<Edge>> {
-        let network = &self.network;
-        let mut is_live = vec![false; network.states().len()];
-        let mut open = Vec::from_iter(network.modules().map(|module| network[module].exit));
-        let is_useful = |edge: &Edge, is_live: &[bool]| {
-            let callee = if let Label::Call(callee) = edge.label { Some(network[callee].start) } else { None };
-            callee.into_iter().chain([edge.to]).all(|state| is_live[state.0 as usize])
-        };
-        while let Some(state) = open.pop() {
-            if !std::mem::replace(&mut is_live[state.0 as usize], true) {
-                let module = &network[network[state].module];
-                let edges = if state == module.start { &module.callers } else { &network[state].incoming };
-                open.extend(edges.iter().filter(|edge| is_useful(edge, &is_live)).map(|edge| edge.from));
+    fn language(&self, module: ModuleId, budget: &Budget) -> Language {
+        let own = &self.network[module];
+        let numbers: HashMap<_, _> = own.states.iter().zip(0..).collect();
+        let (mut rows, mut jumps) = (vec![Vec::new(); numbers.len()], Vec::new());
+        rows[numbers[&own.exit]].push(Move::END);
+        for edge in self.network.edges_of(module) {
+            let (from, to) = (numbers[&edge.from], numbers[&edge.to]);
+            match letter(edge.label) {
+                Some(letter) => rows[from].push(Move { letter, to: to as u32 }),
+                None => jumps.push((from, to)),
             }
         }
-        let modules = network.modules().filter(|&module| is_live[network[module].start.0 as usize]);
-        let edges = |module| {
-            let mut edges = Vec::from_iter(network.edges_of(module).filter(|edge| is_useful(edge, &is_live)));
-            edges.sort_by_key(|&edge| std::cmp::Reverse(self.weight(edge)));
-            (module, edges)
-        };
-        modules.map(edges).collect()
+        Language::with_jumps(&rows, &jumps, numbers[&own.start], budget)
     }
 
-    /// For each module, the first one that is bisimilar to it.
-    fn first_twins(&self, edges: &BTreeMap<ModuleId, Vec<Edge>>) -> BTreeMap<ModuleId, ModuleId> {
-        let network = &self.network;
-        let is_exit = |state: StateId| state == network[network[state].module].exit;
-        let mut classes = Vec::from_iter(network.states().map(|state| u32::from(is_exit(state))));
-        loop {
-            let class = |state: StateId| classes[state.0 as usize];
-            let mut moves = vec![std::collections::BTreeSet::new(); classes.len()];
-            for &edge in edges.values().flatten() {
-                let label = match edge.label {
-                    Label::Call(callee) => Err(class(network[callee].start)),
-                    label => Ok(label),
-                };
-                moves[edge.from.0 as usize].insert((label, class(edge.to)));
-            }
-            let mut signatures = Interner::default();
-            let finer =
-                Vec::from_iter(classes.iter().copied().zip(moves).map(|signature| signatures.intern(&signature)));
-            if finer == classes {
-                let mut firsts = BTreeMap::new();
-                let first = |&module: &ModuleId| {
-                    (module, *firsts.entry((module == ModuleId::TOP, class(network[module].start))).or_insert(module))
-                };
-                return edges.keys().map(first).collect();
-            }
-            classes = finer;
+    fn style(&self) -> Style {
+        let mut style = style(&self.hints);
+        for (letter, edge) in self.network.edges().filter_map(|edge| Some((letter(edge.label)?, edge))) {
+            *style.weights.entry(letter).or_default() += u64::from(self.weight(edge));
         }
+        style
+    }
+}
+
+/// The rules of another learner, with the same language, put as those of a network are.
+pub(crate) fn reshaped(grammar: &Grammar<Token>, hints: &Hints) -> Grammar<Token> {
+    let mut style = style(hints);
+    let modules = plain::modules(grammar, &mut style, &Budget::new(WORK));
+    Rules::of(modules, grammar.nonterminals().len(), style, WORK).into_grammar(|_| None)
+}
+
+fn style(hints: &Hints) -> Style {
+    let brackets = || hints.nesting.brackets.iter();
+    Style {
+        weights: HashMap::new(),
+        separators: hints.separators.iter().copied().collect(),
+        keywords: hints.keywords.iter().copied().collect(),
+        openers: brackets().flat_map(|bracket| &bracket.openers).copied().collect(),
+        closers: brackets().flat_map(|bracket| &bracket.closers).copied().collect(),
+    }
+}
+
+fn letter(label: Label) -> Option<Letter> {
+    match label {
+        Label::Empty => None,
+        Label::Call(module) => Some(Letter::Rule(module.0)),
+        Label::Token(token) => Some(Letter::Token(token)),
     }
 }

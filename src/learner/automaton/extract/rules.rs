@@ -1,256 +1,246 @@
-//! Which terms get a rule of their own: those that come several times, and the parts of those that are too long.
+//! Which terms get a rule of their own, and the order of the rules.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::terms::{choice, rebuilt, reference};
+use hashbrown::{HashMap, HashSet};
+
+use super::express::Expresser;
+use super::language::{Budget, Language, Letter};
+use super::modules::simplified;
+use super::terms::{Kind, Style, Term, Terms};
 use crate::Grammar;
-use crate::grammar::ebnf::Formula::{Choice, Nonterminal, Optional, Plus, Sequence, Star, Terminal};
-use crate::grammar::ebnf::algebra::Term;
 use crate::grammar::{Evidence, Expression, NonterminalId};
 use crate::learner::Token;
-use crate::symbol::Interner;
 
 /// What a further rule costs a reader, in leaves.
-const RULE_COST: usize = 4;
+pub(super) const RULE_COST: usize = 5;
 
-/// So many leaves fill about a line, and an alternative with half of them can stand alone.
-const LINE: usize = 14;
+/// A rule is not written out in another if they have more leaves than this together.
+const LARGEST: usize = 400;
 
-/// Groups nest no deeper than this.
-const DEEPEST: usize = 5;
+/// The work that each of the four steps may do, in moves and terms looked at.
+pub(super) const WORK: usize = 12_000_000;
 
-/// Sharing looks at all terms so many times, and takes so many of the best parts each time.
-const ROUNDS: usize = 12;
-const PARTS_A_ROUND: usize = 30;
-
-/// The definitions by number. The first ones are those of the modules.
+/// The definitions by number. The first ones are those of the modules, and the very first is the start.
 pub(super) struct Rules {
-    terms: Vec<Term>,
-    modules: usize,
+    pub(super) terms: Terms,
+    pub(super) definitions: Vec<Term>,
+    /// The rules that are units of the language, and so need to save less: modules, and the elements of lists.
+    pub(super) units: BTreeSet<usize>,
+    pub(super) budget: Budget,
 }
 
 impl Rules {
-    pub(super) fn new(modules: usize) -> Self {
-        Self { terms: vec![Choice(Vec::new()); modules], modules }
+    /// Rules for the language of the first module. Those from `helpers` on are no units of the language.
+    pub(super) fn of(modules: Vec<Language>, helpers: usize, style: Style, work: usize) -> Self {
+        let (helpers, modules) = (helpers..modules.len(), simplified(modules, &Budget::new(work)));
+        let (mut terms, mut definitions) = (Terms::new(style), vec![Terms::NOTHING; modules.len()]);
+        let mut expresser = Expresser::new(&mut terms, &mut definitions);
+        let states: usize = modules.iter().map(|module| module.rows().len()).sum();
+        for (rule, module) in modules.iter().enumerate().filter(|(_, module)| !module.is_empty()) {
+            expresser.define(rule, module, work.saturating_mul(module.rows().len()) / states);
+        }
+        let mut rules = Self {
+            terms,
+            definitions,
+            units: (0..modules.len()).filter(|rule| !helpers.contains(rule)).collect(),
+            budget: Budget::new(work),
+        };
+        rules.forget_unused();
+        rules.name_repeated_terms();
+        rules.inline();
+        rules.name_elements();
+        while rules.share() {
+            rules.inline();
+        }
+        rules.budget = Budget::new(work);
+        rules.lay_out();
+        rules
     }
 
-    pub(super) fn set(&mut self, rule: usize, term: Term) {
-        self.terms[rule] = term;
+    /// How many leaves a rule would save for a term that has so many uses.
+    pub(super) fn gain(&self, term: Term, uses: usize) -> usize {
+        let leaves = match self.terms.leaves(term) {
+            // A set needs brackets too.
+            leaves if self.terms.kind(term) == Kind::Choice => leaves + 1,
+            // A token and one thing more say it better than a name.
+            2 if self.subterms(term).any(|part| matches!(self.terms.kind(part), Kind::Token(_))) => 0,
+            1 => 0,
+            leaves => leaves,
+        };
+        (uses * leaves).saturating_sub(uses + leaves + RULE_COST)
     }
 
     /// A reference to a rule with this definition. An operator stays outside, where it shows what may be left out.
     pub(super) fn name(&mut self, term: Term) -> Term {
-        if let Optional(operand) | Star(operand) | Plus(operand) = &term {
-            return rebuilt(&term, [self.name(Term::clone(operand))]);
+        if let operator @ (Kind::Optional | Kind::Star | Kind::Plus) = self.terms.kind(term) {
+            let operand = self.name(self.terms.parts(term)[0]);
+            return self.terms.apply(operator, operand);
         }
-        reference(self.find(|own| *own == term).unwrap_or_else(|| self.add(term)))
+        if self.terms.parts(term).is_empty() {
+            return term;
+        }
+        let rule = self.defined_as(term).unwrap_or(self.definitions.len());
+        if rule == self.definitions.len() {
+            self.definitions.push(term);
+            self.terms.style.weights.insert(Letter::Rule(rule as u32), self.terms.weight(term));
+        }
+        self.terms.rule(rule)
     }
 
-    pub(super) fn add(&mut self, term: Term) -> usize {
-        self.terms.push(term);
-        self.terms.len() - 1
+    /// The start is never referred to, so that examples can be spelled out in it.
+    pub(super) fn defined_as(&self, term: Term) -> Option<usize> {
+        self.budget.spend(self.definitions.len() / 32);
+        (1..self.definitions.len()).find(|&rule| self.definitions[rule] == term)
     }
 
-    /// A rule with such a definition. The start is never referred to, so that examples can be spelled out in it.
-    fn find(&self, is_wanted: impl Fn(&Term) -> bool) -> Option<usize> {
-        (1..self.terms.len()).find(|&rule| is_wanted(&self.terms[rule]))
-    }
-
-    pub(super) fn shaped(mut self) -> Self {
-        self.inline();
-        for _ in 0..ROUNDS {
-            let parts = self.repeated_parts();
-            if parts.is_empty() {
-                break;
+    /// Forgets the rules of the ways that were tried and not taken.
+    fn forget_unused(&mut self) {
+        let (mut open, mut seen) = (vec![self.definitions[0]], HashSet::new());
+        let mut kept = vec![Terms::NOTHING; self.definitions.len()];
+        kept[0] = self.definitions[0];
+        while let Some(term) = open.pop() {
+            match self.terms.kind(term) {
+                _ if !seen.insert(term) => {}
+                Kind::Rule(rule) => {
+                    kept[rule] = self.definitions[rule];
+                    open.push(kept[rule]);
+                }
+                _ => open.extend(self.terms.parts(term)),
             }
-            parts.into_iter().take(PARTS_A_ROUND).for_each(|part| self.share(&part));
-            self.inline();
         }
-        let mut rule = 0;
-        while let Some(term) = self.terms.get(rule).cloned() {
-            self.terms[rule] = self.shortened(term);
-            rule += 1;
-        }
-        self
+        self.definitions = kept;
     }
 
-    /// The rules that the first one needs, in the order in which a reader meets them.
-    fn order(&self) -> Vec<usize> {
-        let (mut order, mut next) = (Interner::default(), 0);
-        order.intern(&0);
-        while let Some(&rule) = order.values().get(next) {
-            self.terms[rule].mentions().into_iter().for_each(|other: usize| _ = order.intern(&other));
-            next += 1;
+    /// Names the terms that come often enough, the outermost first. From here on a definition is a small tree.
+    fn name_repeated_terms(&mut self) {
+        let mut open = BTreeMap::<Term, usize>::new();
+        self.definitions.iter().for_each(|&term| *open.entry(term).or_default() += 1);
+        let mut inner = Vec::new();
+        while let Some((term, uses)) = open.pop_last() {
+            let is_group = matches!(self.terms.kind(term), Kind::Sequence | Kind::Choice);
+            let is_named = is_group && self.gain(term, uses) > 0;
+            self.terms
+                .parts(term)
+                .iter()
+                .for_each(|&part| *open.entry(part).or_default() += if is_named { 1 } else { uses });
+            inner.push((term, is_named));
         }
-        order.values().to_vec()
+        let mut owners = HashMap::new();
+        self.definitions.iter().enumerate().skip(1).rev().for_each(|(rule, &term)| _ = owners.insert(term, rule));
+        let (mut written, old) = (HashMap::new(), self.definitions.clone());
+        for (term, is_named) in inner.into_iter().rev() {
+            let parts = self.terms.parts(term).iter().map(|part| written[part]).collect();
+            let mut new = self.terms.rebuilt(term, parts);
+            if let Some(&owner) = owners.get(&term) {
+                self.definitions[owner] = new;
+                new = if is_named { self.terms.rule(owner) } else { new };
+            } else if is_named {
+                new = self.name(new);
+            }
+            written.insert(term, new);
+        }
+        for (rule, term) in old.iter().enumerate().filter(|(rule, term)| owners.get(*term) != Some(rule)) {
+            self.definitions[rule] = written[term];
+        }
+    }
+
+    /// A term and all that is in it, in the order in which it is written.
+    pub(super) fn subterms(&self, term: Term) -> impl Iterator<Item = Term> {
+        let mut open = vec![term];
+        std::iter::from_fn(move || open.pop().inspect(|&term| open.extend(self.terms.parts(term).iter().rev())))
+    }
+
+    fn mentions(&self, term: Term) -> impl Iterator<Item = usize> {
+        self.subterms(term)
+            .filter_map(|term| if let Kind::Rule(rule) = self.terms.kind(term) { Some(rule) } else { None })
+    }
+
+    /// For each rule, those that mention it, with repeats. Only the rules that the start needs count.
+    pub(super) fn users(&self) -> Vec<Vec<usize>> {
+        let (mut users, mut open) = (vec![Vec::new(); self.definitions.len()], vec![0]);
+        while let Some(rule) = open.pop() {
+            for other in self.mentions(self.definitions[rule]) {
+                open.extend((other != 0 && users[other].is_empty()).then_some(other));
+                users[other].push(rule);
+            }
+        }
+        users
+    }
+
+    /// Whether a unit of the language is large or common enough for a rule.
+    fn is_worth_a_name(&self, term: Term, uses: usize) -> bool {
+        let leaves = self.terms.leaves(term);
+        if uses == 1 { self.terms.is_group(term) && leaves > 3 } else { leaves > 2 }
     }
 
     /// Writes out the rules that save nothing, and forgets those that have no use.
     fn inline(&mut self) {
-        let order = self.order();
-        let mut users = vec![Vec::new(); self.terms.len()];
-        order
-            .iter()
-            .for_each(|&rule| self.terms[rule].mentions().into_iter().for_each(|other| users[other].push(rule)));
-        for rule in 1..self.terms.len() {
-            let (uses, leaves) = (users[rule].len(), self.terms[rule].leaves());
-            let saves = if rule < self.modules {
-                leaves > 1 && uses > 1 || uses == 1 && leaves > RULE_COST
-            } else {
-                gain(uses, leaves) > 0
-            };
-            if uses == 0 || !saves && !users[rule].contains(&rule) {
-                let (term, own) =
-                    (std::mem::replace(&mut self.terms[rule], Choice(Vec::new())), std::mem::take(&mut users[rule]));
-                for other in term.mentions() {
+        let mut users = self.users();
+        for rule in (1..self.definitions.len()).rev() {
+            let (term, own) = (self.definitions[rule], users[rule].clone());
+            let (uses, leaves) = (own.len(), self.terms.leaves(term));
+            let saves = self.gain(term, uses) > 0 || self.units.contains(&rule) && self.is_worth_a_name(term, uses);
+            let reference = self.terms.rule(rule);
+            let is_alias = matches!(own[..], [user] if self.definitions[user] == reference);
+            let fits = |&user: &usize| user != rule && self.terms.leaves(self.definitions[user]) + leaves <= LARGEST;
+            if uses == 0 {
+                self.definitions[rule] = Terms::NOTHING;
+            } else if (is_alias || !saves) && own.iter().all(fits) && self.budget.spend(uses * leaves) {
+                // Tidying may merge mentions, so a count may be too high until the next time, and is never too low.
+                for other in Vec::from_iter(self.mentions(term)) {
+                    self.budget.spend(users[other].len());
                     users[other].retain(|&user| user != rule);
                 }
-                term.mentions().into_iter().for_each(|other| users[other].extend(&own));
+                self.mentions(term).for_each(|other| users[other].extend(&own));
+                self.definitions[rule] = Terms::NOTHING;
                 for user in BTreeSet::from_iter(own) {
-                    self.terms[user] = replaced(&self.terms[user], &reference(rule), &term, &mut 0);
+                    self.definitions[user] = self.replaced(self.definitions[user], reference, term, &mut 0);
                 }
             }
         }
     }
 
-    /// The runs of factors and the sets of alternatives that would save leaves as rules, the best first.
-    fn repeated_parts(&self) -> Vec<Term> {
-        let (mut open, mut parts, mut counts) = (Vec::from_iter(&self.terms), Interner::default(), Vec::new());
-        let (mut alternatives, mut choices) = (Interner::default(), Vec::new());
-        while let Some(term) = open.pop() {
-            open.extend(term.parts());
-            match term {
-                Sequence(factors) => {
-                    for run in (2..=factors.len().min(LINE)).flat_map(|length| factors.windows(length)) {
-                        let id = parts.intern(&run) as usize;
-                        counts.resize(counts.len().max(id + 1), 0);
-                        counts[id] += 1;
-                    }
-                }
-                Choice(terms) => choices.push(BTreeSet::from_iter(terms.iter().map(|term| alternatives.intern(&term)))),
-                _ => {}
-            }
+    /// The rules that the start needs, as a reader meets them. One that has a single user comes right after that.
+    fn order(&self) -> Vec<usize> {
+        let users = self.users();
+        let (mut order, mut open) = (Vec::new(), std::collections::VecDeque::from([0]));
+        let mut is_met = Vec::from_iter((0..users.len()).map(|rule| rule == 0));
+        while let Some(rule) = open.pop_front() {
+            order.push(rule);
+            let new =
+                self.mentions(self.definitions[rule]).filter(|&other| !std::mem::replace(&mut is_met[other], true));
+            let (own, shared): (Vec<_>, Vec<_>) = new.partition(|&other| users[other].iter().all(|&user| user == rule));
+            own.into_iter().rev().for_each(|other| open.push_front(other));
+            open.extend(shared);
         }
-        let runs = parts
-            .values()
-            .iter()
-            .zip(counts)
-            .filter(|(_, count)| *count > 1)
-            .map(|(run, count)| (count, Sequence(run.to_vec())));
-        let pairs =
-            choices.iter().enumerate().flat_map(|(index, one)| choices[..index].iter().map(move |other| one & other));
-        let sets = BTreeSet::from_iter(pairs.filter(|shared| shared.len() > 1)).into_iter().map(|shared| {
-            let terms = shared.iter().map(|&id| alternatives.values()[id as usize].clone());
-            (choices.iter().filter(|choice| shared.is_subset(choice)).count(), Choice(terms.collect()))
-        });
-        let mut found = Vec::from_iter(
-            runs.chain(sets).map(|(count, part)| (gain(count, part.leaves()), part)).filter(|(gain, _)| *gain > 0),
-        );
-        found.sort_by_key(|(gain, _)| Reverse(*gain));
-        found.into_iter().map(|(_, part)| part).collect()
-    }
-
-    /// Gives a part a rule, unless better ones have taken too many of its places.
-    fn share(&mut self, part: &Term) {
-        let is_whole = |term: &Term| {
-            term.parts().len() == part.parts().len() && replaced(term, part, &Term::EMPTY, &mut 0) == Term::EMPTY
-        };
-        let rule = self.find(is_whole).unwrap_or(self.terms.len());
-        let mut uses = 0;
-        let replace = |(index, term): (usize, &Term)| {
-            if index == rule { term.clone() } else { replaced(term, part, &reference(rule), &mut uses) }
-        };
-        let terms = self.terms.iter().enumerate().map(replace).collect();
-        if rule < self.terms.len() {
-            self.terms = terms;
-        } else if gain(uses, part.leaves()) > 0 {
-            self.terms = terms;
-            self.terms.push(part.clone());
-        }
-    }
-
-    /// The term with rules in place of its longest parts, until it can be read at a glance.
-    fn shortened(&mut self, term: Term) -> Term {
-        let is_long = |term: &Term| term.leaves() > LINE || term.depth() > DEEPEST;
-        let mut parts = term.parts().to_vec();
-        match term {
-            _ if !is_long(&term) => return term,
-            Choice(_) => parts
-                .iter_mut()
-                .filter(|part| 2 * part.leaves() > LINE || part.depth() >= DEEPEST)
-                .for_each(|part| *part = self.name(part.clone())),
-            Sequence(_) => {
-                let mut groups = Vec::from_iter((0..parts.len()).filter(|&index| parts[index].leaves() > RULE_COST));
-                groups.sort_by_key(|&index| Reverse(parts[index].leaves()));
-                for index in groups {
-                    if is_long(&Sequence(parts.clone())) {
-                        parts[index] = self.name(parts[index].clone());
-                    }
-                }
-            }
-            _ => return self.name(term),
-        }
-        rebuilt(&term, parts)
+        order
     }
 
     /// The grammar, with the evidence that a rule's number has.
     pub(super) fn into_grammar(self, evidence: impl Fn(usize) -> Option<Evidence<Token>>) -> Grammar<Token> {
         let (order, mut grammar) = (self.order(), Grammar::default());
-        let mut ids = vec![grammar.start(); self.terms.len()];
-        order
-            .iter()
-            .enumerate()
-            .skip(1)
-            .for_each(|(place, &rule)| ids[rule] = grammar.add_nonterminal(format!("rule{place}")));
+        let mut ids = vec![grammar.start(); self.definitions.len()];
+        for (place, &rule) in order.iter().enumerate().skip(1) {
+            ids[rule] = grammar.add_nonterminal(format!("rule{place}"));
+        }
         for rule in order {
-            grammar.define(ids[rule], expression(&self.terms[rule], &ids));
+            grammar.define(ids[rule], self.expression(self.definitions[rule], &ids));
             evidence(rule).into_iter().for_each(|evidence| grammar.set_evidence(ids[rule], evidence));
         }
         grammar
     }
-}
 
-/// How many leaves a rule saves that has so many leaves and uses.
-fn gain(uses: usize, leaves: usize) -> usize {
-    (uses * leaves).saturating_sub(uses + leaves + RULE_COST)
-}
-
-/// The term with a substitute for each occurrence of a part, also among other factors or alternatives.
-fn replaced(term: &Term, part: &Term, substitute: &Term, count: &mut usize) -> Term {
-    if term == part {
-        *count += 1;
-        return substitute.clone();
-    }
-    let (before, mut parts, mut rest) = (*count, Vec::new(), term.parts());
-    match (term, part) {
-        (Choice(own), Choice(shared)) if shared.iter().all(|term| own.contains(term)) => {
-            *count += 1;
-            let others = own.iter().map(|term| {
-                if shared.contains(term) { substitute.clone() } else { replaced(term, part, substitute, count) }
-            });
-            return choice(Vec::from_iter(others));
+    fn expression(&self, term: Term, ids: &[NonterminalId]) -> Expression<Token> {
+        let parts = self.terms.parts(term).iter().map(|&part| self.expression(part, ids));
+        match self.terms.kind(term) {
+            Kind::Token(token) => Expression::terminal(token),
+            Kind::Rule(rule) => ids[rule].into(),
+            Kind::Sequence => Expression::sequence(parts),
+            Kind::Choice => Expression::choice(parts),
+            Kind::Optional => Expression::sequence(parts).optional(),
+            Kind::Star => Expression::sequence(parts).star(),
+            Kind::Plus => Expression::sequence(parts).plus(),
         }
-        _ => {}
-    }
-    while let [first, after @ ..] = rest {
-        let run = rest.strip_prefix(part.parts()).filter(|_| matches!((term, part), (Sequence(_), Sequence(_))));
-        *count += usize::from(run.is_some());
-        parts.push(if run.is_some() { substitute.clone() } else { replaced(first, part, substitute, count) });
-        rest = run.unwrap_or(after);
-    }
-    if *count == before { term.clone() } else { rebuilt(term, parts) }
-}
-
-fn expression(term: &Term, ids: &[NonterminalId]) -> Expression<Token> {
-    let parts = term.parts().iter().map(|part| expression(part, ids));
-    match term {
-        Terminal(codes) => Expression::terminal(Token(codes[0].0)),
-        Nonterminal(rule) => ids[rule.index()].into(),
-        Sequence(_) => Expression::sequence(parts),
-        Choice(_) => Expression::choice(parts),
-        Optional(_) => Expression::sequence(parts).optional(),
-        Star(_) => Expression::sequence(parts).star(),
-        Plus(_) => Expression::sequence(parts).plus(),
     }
 }
