@@ -1,5 +1,7 @@
 //! Steps on the modules as automata: copies are merged, and what a module says twice is dropped.
 
+use std::collections::BTreeSet;
+
 use super::language::{Budget, Language, Letter, Move, Row};
 use super::order::Order;
 
@@ -11,6 +13,7 @@ pub(super) fn simplified(mut modules: Vec<Language>, budget: &Budget) -> Vec<Lan
     super::recursion::unfold(&mut modules, budget);
     prune(&mut modules, budget);
     split_lists(&mut modules, budget);
+    split_separated_lists(&mut modules, budget);
     prune(&mut modules, budget);
     modules
 }
@@ -110,4 +113,49 @@ fn split_lists(modules: &mut [Language], budget: &Budget) {
         }
     }
     drop_unused(modules);
+}
+
+/// Nor need a module end with a separator and a further member, if every caller can go on so.
+fn split_separated_lists(modules: &mut [Language], budget: &Budget) {
+    while let Some(order) = Order::of(modules, budget)
+        && let Some((id, single)) =
+            (1..modules.len()).find_map(|id| Some((id, unseparated(modules, id, &order, budget)?)))
+    {
+        modules[id] = single;
+    }
+}
+
+/// A module that no longer starts anew after a separator, if it did and need not.
+fn unseparated(modules: &[Language], id: usize, order: &Order, budget: &Budget) -> Option<Language> {
+    let (module, rows) = (&modules[id], modules[id].rows());
+    let starts_anew = |step: &Move| step.target().is_some_and(|to| order.covers_state(id, 0, to));
+    let last_moves = rows.iter().filter(|row| row.contains(&Move::END)).flatten();
+    let mut separators = BTreeSet::from_iter(last_moves.filter(|step| starts_anew(step)).map(|step| step.letter));
+    // Where it calls itself last, the further member is left to its caller too.
+    let ends_with = |step: Move| step.letter != Letter::Rule(id as u32) || rows[step.to as usize] == [Move::END];
+    separators.retain(|&separator| {
+        let is_fine = |(caller, own): (usize, &Language)| match caller == id {
+            true => own.moves().all(ends_with),
+            false => separates(own, id, separator, |one, other| order.covers_state(caller, one, other)),
+        };
+        matches!(separator, Letter::Token(_))
+            && modules.iter().enumerate().all(|own| budget.spend(own.1.moves().count()) && is_fine(own))
+    });
+    let shortened = |_, row: &Row| {
+        let is_extra = |step: &Move| row.contains(&Move::END) && starts_anew(step) && separators.contains(&step.letter);
+        row.iter().copied().filter(|step| !is_extra(step)).collect()
+    };
+    (!separators.is_empty()).then(|| edited(module, shortened, budget))
+}
+
+/// Whether a module takes two members of a callee with a separator between them wherever it takes one.
+fn separates(module: &Language, callee: usize, separator: Letter, covers: impl Fn(usize, usize) -> bool) -> bool {
+    let after = |state: usize, letter| {
+        module.rows()[state].iter().filter(move |step| step.letter == letter).filter_map(|step| step.target())
+    };
+    let call = |state| after(state, Letter::Rule(callee as u32));
+    (0..module.rows().len()).all(|state| {
+        let after_two = BTreeSet::from_iter(call(state).flat_map(|state| after(state, separator)).flat_map(call));
+        call(state).all(|after_one| after_two.iter().any(|&other| covers(other, after_one)))
+    })
 }

@@ -182,3 +182,20 @@ fn near_copies_share_their_common_part() {
         ]
     );
 }
+
+#[test]
+fn an_element_does_not_go_on_with_the_list_that_holds_it() {
+    let step = |letter: u8, to| Move { letter: Letter::Token(Token(letter.into())), to };
+    let call = |to| Move { letter: Letter::Rule(1), to };
+    let element = vec![vec![step(b'x', 1), step(b'y', 2)], vec![Move::END, step(b';', 0)], vec![Move::END]];
+    let list = vec![vec![call(1)], vec![Move::END, step(b';', 0)]];
+    let modules = [list, element.clone()];
+    assert_eq!(
+        extracted(&modules, WORK).map_terminals(|token| char::from(token.0 as u8)).to_string(),
+        r#"start ::= ("x" | "y") (";" ("x" | "y"))*"#
+    );
+    // Here one place takes a single element.
+    let modules =
+        [vec![vec![call(1), step(b'!', 2)], vec![Move::END, step(b';', 0)], vec![call(3)], vec![Move::END]], element];
+    assert_same_language(&by_states(&modules), &extracted(&modules, WORK), 0);
+}
