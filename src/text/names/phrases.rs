@@ -174,12 +174,13 @@ fn is_infix(facts: &Facts, id: NonterminalId, form: &[&Term]) -> bool {
         let (factors, own) = (facts.factors(step), facts.outline(step));
         let is_operator =
             |factor: &&Term| facts.tokens(factor).is_some_and(|tokens| has_operator(&tokens.into_iter().collect()));
+        let assigns = own.first.iter().any(|&token| facts.words.is(token, &["=", ",", "++"]));
         // A rule for the step begins with many operators, where one for an operand has few prefixes.
         let operators = own.first.iter().filter(|&&token| facts.words.is_operator(token)).count();
         factors.len() > 1
             && factors.iter().any(is_operator)
             && factors.iter().any(|factor| has_operand_first(facts, factor))
-            || operators > 1 && !has_operand_first(facts, step) && ends_as_operand(facts, step)
+            || operators > 1 && !assigns && !has_operand_first(facts, step) && ends_as_operand(facts, step)
     };
     let is_recursive = |term: &Term| subterms(term).into_iter().any(|part| rule(part) == Some(id));
     let has_steps = |(place, factor): (usize, &&Term)| {

@@ -85,6 +85,15 @@ fn a_variant_is_named_after_what_it_lacks() {
 }
 
 #[test]
+fn what_assigns_after_an_expression_is_no_expression() {
+    let found = names(
+        r#"a ::= (b ";")*   b ::= c d?   c ::= e (("+" | "*") e)*   e ::= NAME | NUMBER
+           d ::= "++" | "--" | ("=" | "+=" | "-=") c"#,
+    );
+    assert!(!found[1].starts_with("expression") && found[2] == "expression", "{found:?}");
+}
+
+#[test]
 fn rules_that_are_alike_or_empty_still_get_names_of_their_own() {
     let mut found = names(r#"a ::= b c d e f   b ::= "+" NAME c   c ::= "+" NAME d   d ::= ""   e ::= []   f ::= f"#);
     found.sort_unstable();
