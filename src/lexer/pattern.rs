@@ -1,6 +1,7 @@
 //! Regular languages of characters: what the members of a class of tokens look like.
 
 use fastrand::Rng;
+use hashbrown::HashSet;
 use regex_syntax::hir::{self, Hir, HirKind};
 
 use super::DefinitionError;
@@ -55,6 +56,9 @@ impl Pattern {
     const LARGEST_WRITTEN_OUT: usize = 1 << 16;
     /// A sample this long repeats nothing further, since each level of repetition doubles the expected length.
     const LONG_SAMPLE: usize = 256;
+
+    /// So many matches are drawn in search of a new one.
+    const DRAWS: usize = 8;
 
     /// Reads a regular expression in the syntax of the `regex` crate. A named group becomes a [`Named`](Self::Named).
     ///
@@ -289,6 +293,12 @@ impl Pattern {
         let mut text = String::new();
         self.sample_into(rng, &mut text);
         text
+    }
+
+    /// A random match, if possible one that has not been drawn. A parser may refuse a name or a key that comes twice.
+    pub(crate) fn sample_new(&self, rng: &mut Rng, drawn: &mut HashSet<String>) -> String {
+        let new = (1..Self::DRAWS).map(|_| self.sample(rng)).find(|member| drawn.insert(member.clone()));
+        new.unwrap_or_else(|| self.sample(rng))
     }
 
     fn sample_into(&self, rng: &mut Rng, text: &mut String) {

@@ -1,6 +1,7 @@
 //! From tokens to text.
 
 use fastrand::Rng;
+use hashbrown::HashSet;
 
 use super::fence::Source;
 use super::pattern::choose;
@@ -43,7 +44,7 @@ impl Printer {
         self.spell(tokens, &mut |_, _, _| None, None).map(|spelling| spelling.text())
     }
 
-    /// The tokens with random members and random trivia. The same seed gives the same text.
+    /// The tokens with random members, which differ if they can, and random trivia. The same seed gives the same text.
     pub fn random(&mut self, tokens: &[Token], seed: u64) -> Option<String> {
         let mut rng = Rng::with_seed(seed);
         let varied = (0..ATTEMPTS).find_map(|_| self.spell(tokens, &mut |_, _, _| None, Some(&mut rng)));
@@ -113,6 +114,8 @@ struct Line<'p> {
     ended: Option<usize>,
     /// The bodies of here-documents, which wait for a line break.
     deferred: String,
+    /// The random members so far.
+    drawn: HashSet<String>,
 }
 
 /// How well a gap and a member do at a place.
@@ -144,8 +147,8 @@ impl Fit {
 
 impl<'p> Line<'p> {
     fn new(lexer: &'p Lexer, reader: &'p mut Reader, rng: Option<&'p mut Rng>) -> Self {
-        let (stack, place, last, depths, shifts, ended, deferred) = Default::default();
-        Self { lexer, reader, rng, stack, place, last, depths, shifts, ended, deferred }
+        let (stack, place, last, depths, shifts, ended, deferred, drawn) = Default::default();
+        Self { lexer, reader, rng, stack, place, last, depths, shifts, ended, deferred, drawn }
     }
 
     fn depth(&self) -> usize {
@@ -214,6 +217,7 @@ impl<'p> Line<'p> {
         let kind = self.lexer.kind(token)?;
         match (&kind.form, &mut self.rng) {
             (Form::Echo(_), _) => self.stack.opener().map(str::to_owned),
+            (Form::Pattern(pattern), Some(rng)) => Some(pattern.sample_new(rng, &mut self.drawn)),
             (_, Some(rng)) => sample(kind, rng),
             // The shortest member may be a keyword.
             (_, None) if attempt > 0 => sample(kind, &mut Rng::with_seed(attempt as u64)),

@@ -112,3 +112,11 @@ fn tokens_that_another_lexer_might_join_are_parted() {
         }
     }
 }
+
+#[test]
+fn the_members_of_a_class_differ_in_one_text() {
+    let lexer = code();
+    let text = lexer.printer().random(&[token(&lexer, "NAME"); 40], 0).unwrap();
+    let names = lexer.scanner().lex(&text).unwrap().into_iter().map(|lexeme| &text[lexeme.span]);
+    assert_eq!(std::collections::BTreeSet::from_iter(names).len(), 40, "{text}");
+}

@@ -166,13 +166,13 @@ impl<T: Symbol> Samples<T> {
             return Some((alphabet.word(&codes), style.usages));
         };
         let (mut rng, mut recurring, corpus) = (drawer.rng.fork(), Recurring::new(names), self.corpus.as_ref());
+        let mut drawn = HashSet::new();
         let mut members = |_, token: Token, attempt: usize| {
             let Form::Pattern(pattern) = &lexer.kind(token).filter(|_| attempt < 4)?.form else { return None };
             let known = corpus.and_then(|corpus| corpus.members.get(&token)).map_or(&[][..], Vec::as_slice);
-            Some(
-                recurring
-                    .draw(&mut rng, &token, |rng| choose(rng, known).cloned().unwrap_or_else(|| pattern.sample(rng))),
-            )
+            Some(recurring.draw(&mut rng, &token, |rng| {
+                choose(rng, known).cloned().unwrap_or_else(|| pattern.sample_new(rng, &mut drawn))
+            }))
         };
         let tokens = Vec::from_iter(codes.into_iter().map(Token));
         let word =

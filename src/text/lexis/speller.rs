@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::corpus::free_text;
 use crate::lexer::{Form, Lexer, Matcher, Printer, Spelling, Token};
@@ -95,14 +95,7 @@ impl Speller {
 
     /// A spelling with random members and gaps, in which the members differ as far as they can.
     pub(super) fn random(&mut self, tokens: &[Token], rng: &mut Rng) -> Option<Spelling> {
-        let (mut used, mut own) = (HashSet::new(), rng.fork());
-        let mut member = |_, token, _| match &self.lexer.kind(token)?.form {
-            Form::Pattern(pattern) => {
-                (0..8).map(|_| pattern.sample(&mut own)).find(|member| used.insert(member.clone()))
-            }
-            _ => None,
-        };
-        self.printer.spell(tokens, &mut member, Some(rng))
+        self.printer.spell(tokens, &mut |_, _, _| None, Some(rng))
     }
 
     /// The member that stands for the class where it comes for the first, second or a later time.
