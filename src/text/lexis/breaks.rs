@@ -7,7 +7,11 @@ use super::corpus::{Document, Gap, Occurrence, commonest, occurrences};
 use crate::learner::asker::{all, failing, filter};
 use crate::lexer::{Joint, ModeId, Token, Tokens};
 use crate::text::chars::span;
+use crate::text::habits::STRING;
 use crate::text::site::{Edit, edited};
+
+/// An example with fewer lines often passes however it is indented.
+const FEW_LINES: usize = 10;
 
 /// A gap at which a line break is taken out, or put in.
 #[derive(Clone)]
@@ -55,6 +59,7 @@ impl Study<'_, '_, '_> {
         let modes = main.modes.clone();
         self.find_indentation(&documents, &modes).await;
         self.set_breaks(&tables);
+        self.spread_breaks(&documents).await;
         let text = self.texts[self.texts.len() / 2].trim_end();
         self.draft.definition.ends_last_line =
             !all([text.to_owned(), format!("{text}\n")].map(|text| self.probe.accepts(text))).await.contains(&false);
@@ -186,6 +191,45 @@ impl Study<'_, '_, '_> {
         }
     }
 
+    /// Where a line break counts beside a name, it may also beside a string that no example has in that place.
+    async fn spread_breaks(&mut self, documents: &[Document<'_>]) {
+        let (draft, lexer) = (&self.draft, self.draft.lexer());
+        let joint = |mode, [left, right]: [Token; 2]| {
+            let mut joints = lexer.breaks.iter().filter(|joint| joint.modes.contains(&mode));
+            joints.find(|joint| joint.left.admit(&[left]) && joint.right.admit(&[right]))
+        };
+        let strings = Vec::from_iter(draft.specimens.iter().filter(|(token, _)| lexer.name(**token) == STRING));
+        let gaps =
+            occurrences(documents).filter(|&(document, index)| index > 0 && document.context(index).gap != Gap::Break);
+        let gaps =
+            commonest(gaps.map(|place @ (document, index)| ((document.context(index), document.token(index)), place)));
+        let mut trials = BTreeMap::new();
+        for (_, (document, index)) in gaps {
+            let (mode, pair) = (document.context(index).mode, [index - 1, index].map(|at| document.token(at)));
+            let Some(known) = joint(mode, pair) else { continue };
+            let is_name = |&side: &usize| draft.family(pair[side]) == draft.word && draft.text(pair[side]).is_none();
+            for side in (0..2).filter(is_name) {
+                for &(&string, specimen) in &strings {
+                    let mut pair = pair;
+                    pair[side] = string;
+                    let edits =
+                        [Edit::new(document.span(index - 1 + side), specimen), Edit::new(document.gap(index), "\n")];
+                    if joint(mode, pair).is_none() && trials.len() < self.effort {
+                        let texts = || [1, 2].map(|count| edited(document.text, &edits[..count]));
+                        trials.entry((known.modes.clone(), pair)).or_insert_with(texts);
+                    }
+                }
+            }
+        }
+        let counts = async |(_, [whole, broken]): &(_, [String; 2])| {
+            self.probe.accepts(whole.clone()).await && self.probe.rejects(broken.clone()).await
+        };
+        for ((modes, pair), _) in filter(trials, counts).await {
+            let [left, right] = pair.map(|token| Tokens::Only([token].into()));
+            self.draft.definition.breaks.push(Joint { modes, left, right });
+        }
+    }
+
     /// Indentation counts if the lines cannot be moved to the margin, or unevenly away from it.
     async fn find_indentation(&mut self, documents: &[Document<'_>], modes: &[ModeId]) {
         let starts = |document: &Document| {
@@ -198,7 +242,8 @@ impl Study<'_, '_, '_> {
             };
             (1..document.pieces.len()).filter(is_start).map(margin).collect::<Vec<_>>()
         };
-        let trials = documents.iter().filter_map(|document| {
+        let spread = documents.iter().step_by(documents.len().div_ceil(4 * self.effort.min(10)).max(1));
+        let trials = spread.filter_map(|document| {
             let margins = starts(document);
             margins.last()?;
             let steps = margins.iter().rev().zip([" ", "", "  "].into_iter().cycle());
@@ -207,8 +252,8 @@ impl Study<'_, '_, '_> {
             let flat = edited(document.text, &Vec::from_iter(margins.into_iter().map(|margin| Edit::new(margin, ""))));
             Some((flat != document.text, [flat, pushed]))
         });
-        let mut trials: Vec<_> = trials.take(4 * self.effort.min(10)).collect();
-        trials.sort_by_key(|(is_indented, _)| !is_indented);
+        let mut trials: Vec<_> = trials.collect();
+        trials.sort_by_key(|(is_indented, [flat, _])| (!is_indented, flat.lines().count() < FEW_LINES));
         trials.truncate(self.effort.min(if self.is_thorough() { 12 } else { 5 }));
         let count = trials.len();
         if 3 * filter(trials, async |(_, [flat, pushed])| {

@@ -3,9 +3,8 @@
 use hashbrown::HashMap;
 
 use super::Study;
-use crate::learner::asker::filter;
 use crate::lexer::{Kind, Pattern, Token};
-use crate::text::chars::{BEYOND_ASCII, BRACKETS, Chars, MARKS, is_wordy, plainest, witnesses};
+use crate::text::chars::{BEYOND_ASCII, Chars, is_wordy, plainest, witnesses};
 use crate::text::site::Site;
 
 /// Fewer characters that can stand for each other are left to the rules.
@@ -33,7 +32,7 @@ impl Study<'_, '_, '_> {
         let mut survey = Survey { singles: self.add_unseen_characters(), classes: Vec::new(), made: 0 };
         // A large corpus of text shows the structure learner which characters behave alike.
         if self.is_thorough() && !self.is_binary() {
-            return self.find_escapes().await;
+            return;
         }
         let mut known = HashMap::new();
         for text in self.texts.clone() {
@@ -66,20 +65,6 @@ impl Study<'_, '_, '_> {
             let unseen = Some(own.without(&self.alphabet)).filter(|unseen| !unseen.is_empty()).unwrap_or(own);
             self.draft.specimens.extend(plainest(&unseen).map(|specimen| (*token, specimen.to_string())));
             self.draft.soften(members);
-        }
-    }
-
-    /// Makes one token of a backslash and the character after it, if that lets a bracket stand alone.
-    async fn find_escapes(&mut self) {
-        let Some((text, at)) = self.texts.iter().find_map(|text| Some((text, text.find('\\')?))) else { return };
-        let site = Site::at(text, at..at);
-        let escapes = async |(open, _): &(&str, &str)| {
-            site.verdicts(self.probe, [open, &format!("\\{open}")]).await == [false, true]
-        };
-        if !filter(BRACKETS, escapes).await.is_empty() {
-            for escaped in self.alphabet.with(MARKS).iter() {
-                self.draft.literal(&format!("\\{escaped}"));
-            }
         }
     }
 

@@ -143,6 +143,7 @@ impl<'s, 'p, 't> Study<'s, 'p, 't> {
             return Err(Grain::Characters);
         }
         self.find_touching().await;
+        self.find_bare_ends().await;
         self.audit_examples(seed).await;
         self.find_commitments().await;
         self.find_outer_comments().await;

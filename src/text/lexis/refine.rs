@@ -199,7 +199,14 @@ impl<'t> Study<'_, '_, 't> {
             self.draft.specimens.insert(class, specimen);
             self.draft.child(self.draft.family(misfit.class), class)
         });
-        for wide in self.kin(misfit.class) {
+        let mut wider = self.kin(misfit.class);
+        wider.extend(self.draft.specimens.keys().filter(|&&other| {
+            let has_culprit = |kind: &Kind| Matcher::new(&[kind.beginning()]).matches(&misfit.culprit);
+            other != misfit.class
+                && self.draft.family(other) == self.draft.family(misfit.class)
+                && self.draft.definition.kind(other).is_some_and(has_culprit)
+        }));
+        for wide in wider {
             self.sharpen(wide, misfit, homes).await;
         }
         let has_changed = uses.iter().filter(|own| self.choose(own.example, own.span.start, class)).count() > 0;
@@ -276,8 +283,13 @@ impl<'t> Study<'_, '_, 't> {
             None => {
                 let cuts = culprit.char_indices().map(|(at, _)| at).chain([culprit.len()]);
                 let joined = cuts.flat_map(|at| [[old, &culprit[at..]].concat(), [&culprit[..at], old].concat()]);
-                // A name has to stay long enough to have variants.
-                joined.chain((self.draft.family(wide) == self.draft.number).then(|| culprit.clone())).collect()
+                // A name has to stay long enough to have variants, but any number will do.
+                let pattern = self.draft.definition.kind(wide).map_or(Pattern::NOTHING, Kind::beginning);
+                let rng = &mut Rng::with_seed(0);
+                let drawn = (0..2 * WITNESSES).map(|_| pattern.sample(rng)).chain([culprit.clone()]);
+                let mut numbers = Vec::from_iter(drawn.filter(|_| self.draft.family(wide) == self.draft.number));
+                numbers.sort_by_key(String::len);
+                joined.chain(numbers).collect()
             }
         };
         let mut matchers: Vec<_> = (self.draft.specimens.keys())

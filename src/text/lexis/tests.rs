@@ -171,8 +171,25 @@ fn a_name_does_not_begin_as_a_negative_number_does() {
 }
 
 #[test]
-fn an_escape_is_one_token_where_each_character_is() {
-    let examples = Vec::from_iter(corpus(&["W\\(", "(W+N)", "W\\.*", "(\\)W)N"]).iter().map(|text| text.repeat(2)));
-    let reading = read(r"([^\\()]|\\.|\(([^\\()]|\\.)*\))*", &examples);
-    assert_eq!(names(&reading, r"(a\))"), r"( a \) )");
+fn indentation_is_found_although_the_shortest_examples_do_not_mind_it() {
+    let accepts = |text: &str| {
+        let lines = Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty()));
+        let depth = |line: &str| line.len() - line.trim_start().len();
+        let mut is_line = regular(" *[a-z]+ *(:|= *[0-9]+) *");
+        let is_aligned = |pair: &[&str]| pair[0].contains(':') || depth(pair[1]) <= depth(pair[0]);
+        lines.iter().all(|line| is_line(line)) && lines.windows(2).all(is_aligned)
+    };
+    let mut examples = corpus(&["vW :\n  xW = N\n  yW = 1\n"]);
+    examples.extend((0..50).map(|number| format!("a :\n  b = {number}\n")));
+    let reading = read_with(accepts, &examples);
+    assert!(names(&reading, "a :\n  b = 1\n").contains("INDENT"));
+}
+
+#[test]
+fn a_line_break_that_counts_beside_a_name_is_tried_beside_a_string() {
+    let string = r#""[^"\n]*""#;
+    let list = format!(r"\[[ \n]*{string}[ \n]*(,[ \n]*{string}[ \n]*)*\]");
+    let language = format!(r"( *(\[ *([a-z]+|{string}) *\]|[a-z]+ *= *{list})? *(\n|;))*");
+    let examples = corpus(&["[ vW ]\n", "vW = [ \"W\" , \"N\" ]\n"]);
+    assert!(names(&read(&language, &examples), "[\n\"a\" ]\n").starts_with("[ NEWLINE STRING"));
 }

@@ -74,6 +74,26 @@ impl Study<'_, '_, '_> {
         }
     }
 
+    /// Tries a blank at each end of the shortest example. Random gaps are there too seldom to be relied on.
+    pub(super) async fn find_bare_ends(&mut self) {
+        let (mut speller, mut has_changed) = (self.speller(), false);
+        let shortest = self.sentences.iter().flatten().find(|tokens| !tokens.is_empty() && self.draft.is_spaced());
+        let Some((plain, tokens)) = shortest.and_then(|tokens| Some((speller.spelling(tokens)?, tokens.clone())))
+        else {
+            return;
+        };
+        for end in [0, plain.0.len() - 1].into_iter().filter(|&end| plain.0[end].is_empty()) {
+            let mut padded = plain.clone();
+            padded.0[end].push(' ');
+            has_changed |= speller.printer.scanner().reads(&padded.text(), &tokens)
+                && self.probe.rejects(padded.text()).await
+                && self.mend(&tokens, plain.clone(), &padded, None, &mut speller).await;
+        }
+        if has_changed {
+            self.read_examples().await;
+        }
+    }
+
     /// Reserves each long opener that begins as an empty string does, if the parser commits to it.
     ///
     /// Then `""""` is an error, and not two strings.
