@@ -94,11 +94,6 @@ impl<'a, Q: Hash> Asker<'a, Q> {
         self.surprises.take()
     }
 
-    /// Takes an answer for granted.
-    pub(crate) fn assume(&self, query: &Q, answer: Answer) {
-        self.answers.borrow_mut().0.insert(Fingerprint::of(query), answer);
-    }
-
     pub(crate) async fn ask(&self, query: Q) -> Answer {
         let key = Fingerprint::of(&query);
         let known = || self.answers.borrow().0.get(&key).copied();

@@ -132,7 +132,7 @@ fn a_signal_ends_a_run_whose_grammar_no_one_reads() {
     // Spelled out, it is more than a pipe holds.
     project.write("long", String::from_iter((0..40_000).map(|number| format!("{number},"))));
     hang_from(&project, 1);
-    let mut learn = project.command(&format!("learn {WORKER} long --timeout 600 --learner lazy"));
+    let mut learn = project.command(&format!("learn {WORKER} long --timeout 600"));
     let mut child = start_until_it_hangs(&project, &mut learn);
     let _unread = child.stdout.take();
     assert!(signal(&child.id().to_string(), "INT"));

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::engine::{Engine, Oracle};
+use super::engine::{Engine, Oracle, Stage};
 use super::network::Word;
 use crate::learner::Token;
 use crate::learner::asker::{all, pause};
@@ -28,7 +28,7 @@ const TYPICAL_LENGTH: f64 = 45.0;
 const MOST_GROWTH: usize = 5;
 
 /// The last audit ends after so many rounds without a gain.
-const PATIENCE: usize = 5;
+const PATIENCE: usize = 8;
 
 struct Round {
     rejected: Vec<Word>,
@@ -41,8 +41,9 @@ impl Engine {
     pub(super) async fn audit_until(&mut self, distance: usize, oracle: &Oracle<'_>) {
         for _ in 0..MOST_ROUNDS {
             let Round { rejected, is_conclusive } = self.audit(distance, oracle).await;
+            let mends = self.mend_count();
             self.refute(rejected, oracle).await;
-            if is_conclusive {
+            if is_conclusive || mends == self.mend_count() {
                 return;
             }
         }
@@ -52,9 +53,9 @@ impl Engine {
     ///
     /// To mend rare faults can bring in common ones, so the faults of the last round stay.
     pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) {
-        let (mut best, mut patience) = (None::<Self>, PATIENCE);
-        let most_edges = MOST_GROWTH * self.network.edge_count();
-        for _ in 0..MOST_ROUNDS {
+        let mut best = None::<Self>;
+        let (most_edges, mut patience) = (MOST_GROWTH * self.network.edge_count(), PATIENCE);
+        for round in 1.. {
             let Round { rejected, is_conclusive } = self.audit(FINE, oracle).await;
             if is_conclusive {
                 return self.rejected.extend(rejected);
@@ -62,13 +63,14 @@ impl Engine {
             if best.as_ref().is_none_or(|best| self.fault_distance > best.fault_distance) {
                 (best, patience) = (Some(self.clone()), PATIENCE);
             }
-            if patience == 0 || self.network.edge_count() > most_edges {
+            if patience == 0 || round == MOST_ROUNDS || self.network.edge_count() > most_edges {
                 break;
             }
             patience -= 1;
             self.refute(rejected, oracle).await;
         }
-        best.into_iter().for_each(|best| *self = best);
+        // The best measure was a lucky one, so a later network stands unless it is clearly worse.
+        best.filter(|best| best.fault_distance > 2 * self.fault_distance).into_iter().for_each(|best| *self = best);
     }
 
     /// Measures the distance between faults on a sample.
@@ -77,28 +79,39 @@ impl Engine {
         // A long sentence tests more at once, and half of the sentences should pass.
         let length = (self.fault_distance / 2).clamp(8, LONGEST);
         let wanted = FAULTS_A_ROUND * self.fault_distance.min(distance) / length;
-        let count = wanted.clamp(4, 8 + self.network.edge_count());
-        let mut drawn = self.draw(self.network.grammar(|edge| self.is_spelled(edge)), count, length).await;
+        let wanted = wanted.clamp(4, 8 + self.network.edge_count());
+        // Some sentences have no text, and so get no answer.
+        let count = (wanted as f64 / self.answered_share) as usize;
+        let mut drawn = self.draw(self.network.grammar(&self.postponed), count, length).await;
         // Users draw from the printed grammar, which favours other sentences.
-        if self.postponed.is_none() {
+        if self.stage == Stage::Narrowing {
             drawn.truncate(count.div_ceil(4));
             drawn.extend(self.draw(self.grammar(), count - count.div_ceil(4), length).await);
         }
-        let answers = all(drawn.iter().map(|sentence| oracle.ask(sentence.clone()))).await;
+        self.rng.shuffle(&mut drawn);
+        // More faults would only bring rare ones, which may never need mending.
+        let mut answers = Vec::new();
+        for window in drawn.chunks(2 * FAULTS_A_ROUND) {
+            if answers.iter().filter(|&&answer| answer == Answer::No).count() < FAULTS_A_ROUND {
+                answers.extend(all(window.iter().map(|sentence| oracle.ask(sentence.clone()))).await);
+            }
+        }
         let with =
             |answer| drawn.iter().zip(&answers).filter(move |(_, own)| **own == answer).map(|(sentence, _)| sentence);
         let (passed, rejected) = (with(Answer::Yes).count(), Vec::from_iter(with(Answer::No).cloned()));
         let tokens: usize = with(Answer::Yes).chain(&rejected).map(Vec::len).sum();
         let answered = (passed + rejected.len()) as f64;
+        self.answered_share = ((answered + 1.0) / (answers.len() as f64 + 1.0)).max(0.125);
         let measured = tokens as f64 / answered.max(1.0) / -((passed as f64 + 0.5) / (answered + 1.0)).ln();
         self.fault_distance = (measured as usize).clamp(1, 4 * self.fault_distance);
         oracle.report_precision((-TYPICAL_LENGTH / measured).exp());
         log::debug!(
             "of {} sentences {passed} pass and {} fail, a fault in {measured:.0} tokens",
-            drawn.len(),
+            answers.len(),
             rejected.len()
         );
-        let is_conclusive = self.fault_distance >= distance || rejected.is_empty() && drawn.len() < wanted;
+        let is_conclusive = self.fault_distance >= distance
+            || rejected.is_empty() && (drawn.len() < count || wanted > self.network.edge_count());
         Round { rejected, is_conclusive }
     }
 

@@ -7,9 +7,10 @@ use crate::learner::Token;
 
 const NONE: u32 = u32::MAX;
 
-/// A place keeps only so many items, so that a very ambiguous network cannot hold off the limits. The parse may then
-/// miss a derivation, but never invents one.
+/// A parse is abandoned at a place with so many items, or when it has so many for each token, so that a very ambiguous
+/// network cannot hold off the limits.
 const WIDEST: usize = 1024;
+const WIDEST_ON_AVERAGE: usize = 128;
 
 /// A state that some prefix of the word has led to, in a call of its module that began at `origin`.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +44,8 @@ pub(super) struct Chart {
     places: Vec<[u32; 2]>,
     /// By state: one more than the index of its latest item.
     latest: Vec<u32>,
+    /// Whether it is too wide to go on, and so may have missed a derivation.
+    pub(super) is_abandoned: bool,
 }
 
 impl Chart {
@@ -50,12 +53,30 @@ impl Chart {
 
     /// Reads the word from a state. `kinds` gives, for a token, the others that it can be read as.
     pub(super) fn of(network: &Network, from: StateId, word: &[Token], kinds: &[Vec<Token>]) -> Self {
+        Self::with_calls(network, from, word, kinds, |_, _| true)
+    }
+
+    /// The same, with only those calls that may read the tokens at some places.
+    pub(super) fn with_calls(
+        network: &Network,
+        from: StateId,
+        word: &[Token],
+        kinds: &[Vec<Token>],
+        may_read: impl Fn(Edge, Range<usize>) -> bool,
+    ) -> Self {
         let mut chart = Self { latest: vec![0; network.states().len()], places: vec![[0, 0]], ..Self::default() };
         chart.add(Item { state: from, origin: Self::ROOT, before: NONE, label: Label::Empty, callee: NONE });
         for &token in word {
             let readings = || [token].into_iter().chain(kinds.get(token.0 as usize).into_iter().flatten().copied());
-            chart.close(network, |module| readings().any(|token| network[module].first.contains(token.0 as usize)));
+            chart.close(network, &may_read, |module| {
+                readings().any(|token| network[module].first.contains(token.0 as usize))
+            });
             let current = chart.places[chart.frontier()][0]..chart.items.len() as u32;
+            chart.is_abandoned =
+                current.len() == WIDEST || chart.items.len() > WIDEST_ON_AVERAGE * (chart.frontier() + WIDEST);
+            if chart.is_abandoned {
+                return chart;
+            }
             chart.places.push([current.end, chart.calls.len() as u32]);
             for token in readings() {
                 for before in current.clone() {
@@ -69,11 +90,11 @@ impl Chart {
                 chart.places.pop();
                 // Now all calls are of interest, since one of them may have to learn the token.
                 chart.calls.truncate(chart.places[chart.frontier()][1] as usize);
-                chart.close(network, |module| network.is_phrase(module));
+                chart.close(network, &may_read, |module| network.is_phrase(module));
                 return chart;
             }
         }
-        chart.close(network, |_| false);
+        chart.close(network, &may_read, |_| false);
         chart
     }
 
@@ -91,7 +112,12 @@ impl Chart {
 
     /// Adds what follows from the items of the last place without reading. No module that is called is empty.
     #[inline]
-    fn close(&mut self, network: &Network, may_begin: impl Fn(ModuleId) -> bool) {
+    fn close(
+        &mut self,
+        network: &Network,
+        may_read: impl Fn(Edge, Range<usize>) -> bool,
+        may_begin: impl Fn(ModuleId) -> bool,
+    ) {
         let place = self.frontier() as u32;
         let mut index = self.places[place as usize][0];
         while let Some(&Item { state, origin, .. }) = self.items.get(index as usize) {
@@ -118,7 +144,7 @@ impl Chart {
             if origin < place && state == network[own.module].exit {
                 for call in self.places[origin as usize][1]..self.places[origin as usize + 1][1] {
                     let (before, edge) = self.calls[call as usize];
-                    if edge.label == Label::Call(own.module) {
+                    if edge.label == Label::Call(own.module) && may_read(edge, origin as usize..place as usize) {
                         self.add(Item {
                             state: edge.to,
                             origin: self.items[before as usize].origin,

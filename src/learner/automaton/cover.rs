@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::engine::{Engine, Example, Lesson, Oracle, Progress, edges_of};
 use super::examine::Finding;
@@ -17,6 +17,9 @@ use crate::learner::asker::{all, pause};
 /// The most examples that are examined in one round.
 const WIDEST_ROUND: usize = 64;
 
+/// A lesson is given up after so many rounds in which it is read no further.
+const LONGEST_STALL: usize = 64;
+
 /// The work on one example.
 struct Task {
     example: usize,
@@ -24,6 +27,8 @@ struct Task {
     lessons: Vec<Lesson>,
     /// How many more rounds it may take.
     patience: usize,
+    /// For each lesson: how far it has been read, and for how many rounds no further.
+    frontiers: HashMap<(ModuleId, usize), (usize, usize)>,
 }
 
 /// What a new state or module may have in common with another of the same round.
@@ -41,7 +46,17 @@ impl Task {
             example: index,
             lessons: vec![Lesson { module: example.module, span: 0..length }],
             patience: 8 * (length + 8),
+            frontiers: HashMap::new(),
         }
+    }
+
+    /// Notes how far the last lesson has been read, and says whether it is in vain.
+    fn is_stalled(&mut self, frontier: usize) -> bool {
+        let Some(Lesson { module, span }) = self.lessons.last() else { return false };
+        let (furthest, rounds) = self.frontiers.entry((*module, span.start)).or_default();
+        *rounds = if frontier > *furthest { 0 } else { *rounds + 1 };
+        *furthest = frontier.max(*furthest);
+        *rounds > LONGEST_STALL
     }
 }
 
@@ -63,6 +78,11 @@ impl Engine {
                 while let Some(Lesson { module, span }) = task.lessons.last().cloned() {
                     let word = &self.examples[task.example].text.tokens[span];
                     let (chart, exit) = (self.chart(module, word), self.network[module].exit);
+                    if chart.is_abandoned {
+                        log::debug!("too ambiguous: <{}> {}", module.0, self.show(word));
+                        self.settle(task.example, None);
+                        break;
+                    }
                     if !chart.reaches(exit, word.len()) {
                         let states = Vec::from_iter(chart.items(chart.frontier()).iter().map(|item| item.state));
                         if troubles.insert((states, word.get(chart.frontier()).copied())) {
@@ -88,10 +108,11 @@ impl Engine {
             };
             let findings = all(chosen.iter().map(examine)).await;
             let (mut novelties, mut going) = (HashSet::new(), Vec::new());
-            for ((mut task, _), (lessons, finding)) in chosen.into_iter().zip(findings) {
+            for ((mut task, chart), (lessons, finding)) in chosen.into_iter().zip(findings) {
+                let is_stalled = task.is_stalled(chart.frontier());
                 task.lessons.extend(lessons);
                 task.patience = task.patience.saturating_sub(1);
-                match finding.filter(|_| task.patience > 0) {
+                match finding.filter(|_| task.patience > 0 && !is_stalled) {
                     Some(finding) => {
                         self.apply(finding, &mut task, &mut novelties);
                         going.push(task);

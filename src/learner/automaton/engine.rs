@@ -10,7 +10,7 @@ use super::audit::{EARLY, FINE, ROUGH};
 use super::chart::{Chart, Step};
 use super::nesting::{Nested, Nesting};
 use super::network::{Edge, Label, ModuleId, Network, StateId, Word};
-use crate::Answer;
+use super::postpone::Postponed;
 use crate::grammar::Context;
 use crate::learner::Token;
 use crate::learner::asker::Asker;
@@ -60,6 +60,15 @@ pub(crate) enum Progress {
     GivenUp,
 }
 
+/// How faults are mended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// By [cutting](super::cut) an edge and covering the examples again.
+    Growing,
+    /// By [taking out](super::narrow) only what is refused.
+    Narrowing,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Engine {
     pub(crate) network: Network,
@@ -71,6 +80,10 @@ pub(crate) struct Engine {
     pub(super) neighbours: HashSet<[Option<Token>; 2]>,
     /// Edges that no example has needed, and that stay all the same.
     pub(super) guessed: HashSet<Edge>,
+    /// Those of them that are copies of edges which examples have needed.
+    pub(super) inherited: HashSet<Edge>,
+    /// The states that a richer prefix has come to stand for.
+    pub(super) enriched: BTreeSet<StateId>,
     /// For a state and a module: the members that have failed when it was called from there.
     pub(super) objections: HashMap<(StateId, ModuleId), Vec<Word>>,
     /// Members that a module has failed to learn. Its callers learn them on their own.
@@ -86,12 +99,14 @@ pub(crate) struct Engine {
     pub(super) raw_kernels: BTreeSet<ModuleId>,
     /// The phrases of which two in a row are one.
     pub(super) lists: BTreeSet<ModuleId>,
+    /// For each other phrase, the separators that its contexts take between two members. They end a whole member.
+    pub(super) partings: HashSet<(ModuleId, Token)>,
     /// The first edges of faults that have been kept, with the label that was cut instead.
     pub(super) spared: HashSet<(Edge, Label)>,
     pub(crate) variants: BTreeMap<ModuleId, super::restrict::Variant>,
-    /// While modules grow: the calls that need a variant, each with a sentence that shows it.
-    pub(super) postponed: Option<BTreeMap<Edge, Word>>,
-    /// For the innermost member of a fault: how many sentences of this audit round have needed a variant for it.
+    pub(super) stage: Stage,
+    pub(super) postponed: Postponed,
+    /// For the innermost member of a fault: how many sentences have needed a variant for it.
     pub(super) demands: HashMap<Word, usize>,
     /// How many of them earn it.
     pub(super) least_demand: usize,
@@ -106,6 +121,8 @@ pub(crate) struct Engine {
     pub(crate) rejected: BTreeSet<Word>,
     /// How many tokens of its sentences have lately come between two faults.
     pub(super) fault_distance: usize,
+    /// The share of them that has got an answer.
+    pub(super) answered_share: f64,
     pub(super) rng: Rng,
 }
 
@@ -118,6 +135,8 @@ impl Engine {
             weights: HashMap::new(),
             neighbours: HashSet::new(),
             guessed: HashSet::new(),
+            inherited: HashSet::new(),
+            enriched: BTreeSet::new(),
             objections: HashMap::new(),
             failures: HashSet::new(),
             strikes: HashMap::new(),
@@ -126,9 +145,11 @@ impl Engine {
             raw_contexts: BTreeSet::new(),
             raw_kernels: BTreeSet::new(),
             lists: BTreeSet::new(),
+            partings: HashSet::new(),
             spared: HashSet::new(),
             variants: BTreeMap::new(),
-            postponed: Some(BTreeMap::new()),
+            stage: Stage::Growing,
+            postponed: Postponed::default(),
             demands: HashMap::new(),
             least_demand: 2,
             proposals: Vec::new(),
@@ -137,23 +158,24 @@ impl Engine {
             widened: HashSet::new(),
             rejected: BTreeSet::new(),
             fault_distance: 16,
+            answered_share: 1.0,
             rng: Rng::with_seed(seed),
         }
     }
 
-    /// Learns from further examples, which it trusts.
+    /// Learns from further examples.
     pub(crate) async fn learn(&mut self, mut words: Vec<Word>, oracle: &Oracle<'_>) {
         words.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         let (mut texts, mut copies) = (Vec::new(), Vec::new());
         for same in words.chunk_by(|a, b| a == b) {
             let padded = || [None].into_iter().chain(same[0].iter().copied().map(Some)).chain([None]);
             self.neighbours.extend(padded().zip(padded().skip(1)).map(<[_; 2]>::from));
-            oracle.assume(&same[0], Answer::Yes);
             texts.push(self.hints.nesting.nest(same[0].clone()));
             copies.push(same.len());
         }
         let Some(first) = texts.first() else { return };
-        if self.network.modules().len() == 0 {
+        let is_first = self.network.modules().len() == 0;
+        if is_first {
             self.network.add_module(
                 None,
                 vec![Context { left: Vec::new(), right: Vec::new() }],
@@ -161,6 +183,7 @@ impl Engine {
             );
             self.find_phrases(&texts, oracle).await;
         }
+        self.stage = Stage::Growing;
         // Faults are found while little has been built on them.
         let example = |(text, copies)| Example { copies, ..Example::new(ModuleId::TOP, text) };
         let (mut examples, mut count) = (texts.into_iter().zip(copies).map(example), 2);
@@ -174,13 +197,17 @@ impl Engine {
             log::debug!("with {} examples the network has {} edges", self.examples.len(), self.network.edge_count());
             count *= 2;
         }
-        self.transplant(oracle).await;
-        self.audit_until(ROUGH, oracle).await;
+        if is_first {
+            // What guessing can add is cheaper that way, and what the transplants add suggests more.
+            self.guess(oracle).await;
+            self.transplant(oracle).await;
+        }
         self.guess(oracle).await;
         self.audit_until(FINE / 2, oracle).await;
-        self.postponed = None;
-        self.audit_finally(oracle).await;
         self.prune().await;
+        self.begin_narrowing();
+        self.audit_finally(oracle).await;
+        self.drop_unused();
         log::debug!("the network:\n{self}");
     }
 
@@ -201,11 +228,19 @@ impl Engine {
         self.chart(module, word).reaches(self.network[module].exit, word.len())
     }
 
-    /// A derivation of a sentence that reads each token as itself.
+    /// A derivation of a sentence that reads each token as itself, and only a kernel where a variant is to come.
     pub(super) fn derivation(&self, word: &[Token]) -> Option<Vec<Step>> {
         let top = &self.network[ModuleId::TOP];
-        let chart = Chart::of(&self.network, top.start, word, &[]);
+        let may_read = |edge: Edge, span| !self.postponed.spells(edge) || self.network.text(&edge.label) == &word[span];
+        let chart = Chart::with_calls(&self.network, top.start, word, &[], may_read);
         chart.reaches(top.exit, word.len()).then(|| chart.steps(top.exit))
+    }
+
+    /// The edges of an example's derivation, or else how far it is read.
+    pub(super) fn edges_for(&self, example: usize) -> Result<Vec<Edge>, usize> {
+        let Example { module, text, .. } = &self.examples[example];
+        let (chart, exit) = (self.chart(*module, &text.tokens), self.network[*module].exit);
+        chart.reaches(exit, text.tokens.len()).then(|| edges_of(&chart.steps(exit))).ok_or(chart.frontier())
     }
 
     pub(crate) fn weight(&self, edge: Edge) -> u32 {
@@ -227,6 +262,11 @@ impl Engine {
             Label::Empty => false,
         };
         goes_on && own.outgoing.iter().any(|edge| edge.to == exit)
+    }
+
+    /// Whether an edge may not be added.
+    pub(super) fn is_barred(&self, edge: Edge) -> bool {
+        self.banned.contains(&edge) || self.network.would_empty(edge)
     }
 
     /// The members of a module that have failed when it was called from a state.
@@ -261,11 +301,6 @@ impl Engine {
         for example in Vec::from_iter(self.users(edge)) {
             self.examples[example].progress = Progress::Open;
         }
-    }
-
-    /// Whether a call reads only its kernel for now, since its variant is still to come.
-    pub(super) fn is_spelled(&self, edge: Edge) -> bool {
-        self.postponed.as_ref().is_some_and(|postponed| postponed.contains_key(&edge))
     }
 }
 

@@ -100,7 +100,7 @@ impl Engine {
 impl Examination<'_, '_> {
     async fn run(&self) -> Option<Outcome> {
         for (module, origin, returns) in self.open_calls() {
-            if self.begins_another(module, origin).await {
+            if self.begins_another(module, origin) {
                 continue;
             }
             for end in self.ends(module, origin, &returns) {
@@ -108,6 +108,10 @@ impl Examination<'_, '_> {
                     return Some(self.defer(module, origin..end));
                 }
             }
+        }
+        // The oracle may have no answer for an example in this form. Then each state would be new.
+        if !self.engine.fits(self.module, &[], self.word, self.oracle).await {
+            return None;
         }
         let start = self.engine.network[self.module].start;
         let places: Vec<_> =
@@ -157,7 +161,7 @@ impl Examination<'_, '_> {
     }
 
     /// Whether a phrase is whole where the parse is stuck, and another follows, or the separator of a list of them.
-    async fn begins_another(&self, module: ModuleId, origin: usize) -> bool {
+    fn begins_another(&self, module: ModuleId, origin: usize) -> bool {
         let (engine, network, place) = (self.engine, &self.engine.network, self.chart.frontier());
         let is_whole = network.is_phrase(module)
             && self
@@ -165,14 +169,10 @@ impl Examination<'_, '_> {
                 .items(place)
                 .iter()
                 .any(|item| item.state == network[module].exit && item.origin as usize == origin);
-        let kernel = &network.kernels(module)[0];
-        match self.word.get(place).filter(|_| is_whole) {
-            Some(next) if engine.lists.contains(&module) && network[module].first.contains(next.0 as usize) => true,
-            Some(next) if engine.hints.separators.contains(next) && !engine.lists.contains(&module) => {
-                engine.is_member(module, &[kernel, &[*next][..], kernel].concat(), self.oracle).await
-            }
-            _ => false,
-        }
+        self.word.get(place).filter(|_| is_whole).is_some_and(|&next| {
+            engine.lists.contains(&module) && network[module].first.contains(next.0 as usize)
+                || engine.partings.contains(&(engine.base(module), next))
+        })
     }
 
     /// Where a call may end, if it is to read the token at which the parse is stuck.
@@ -182,8 +182,12 @@ impl Examination<'_, '_> {
         if !network.is_phrase(module) {
             return joints.take(1).filter(|&end| end > self.chart.frontier().max(origin + 1)).collect();
         }
+        let is_parting =
+            |end: usize| self.word.get(end).is_some_and(|&next| engine.partings.contains(&(engine.base(module), next)));
         let joints: Vec<_> = joints
-            .filter(|&end| end > self.chart.frontier() && (module != self.module || origin > 0))
+            .filter(|&end| {
+                end + usize::from(is_parting(end)) > self.chart.frontier() && (module != self.module || origin > 0)
+            })
             .take(FAR)
             .collect();
         let can_end = |&end: &usize| {
@@ -224,7 +228,7 @@ impl Examination<'_, '_> {
         states.sort_by_key(|&state| Reverse(engine.visits(state)));
         let closing = (place + usize::from(own.opener.is_some()) == self.word.len())
             .then(|| self.word.get(place).map_or(Label::Empty, |&closer| Label::Token(closer)));
-        states.retain(|&from| closing.is_none_or(|label| !engine.banned.contains(&Edge { from, label, to: own.exit })));
+        states.retain(|&from| closing.is_none_or(|label| !engine.is_barred(Edge { from, label, to: own.exit })));
         'states: for state in states {
             // The state's own prefix may go on in ways that the other edges to it cannot.
             let others = network[state].incoming.iter().filter(|edge| network.through(**edge) != network.prefix(state));
@@ -266,6 +270,11 @@ impl Examination<'_, '_> {
             .filter(|&end| end > place + 1 && end + usize::from(own.opener.is_some()) <= self.word.len())
         else {
             let token = self.word[place];
+            if engine.partings.contains(&(engine.base(self.module), token))
+                && engine.is_member(self.module, network.prefix(from), self.oracle).await
+            {
+                return None;
+            }
             for &wider in engine.hints.kinds.get(token.0 as usize).into_iter().flatten() {
                 if engine
                     .fits(self.module, &[network.prefix(from), &[wider]].concat(), &self.word[place + 1..], self.oracle)
@@ -354,9 +363,9 @@ impl Examination<'_, '_> {
         let is_open = |&to: &StateId| {
             to != own.start
                 && to != own.exit
-                && !network[to].incoming.is_empty()
+                && (!network[to].incoming.is_empty() || engine.enriched.contains(&to))
                 && !network.has(Edge { from, label, to })
-                && !engine.banned.contains(&Edge { from, label, to })
+                && !engine.is_barred(Edge { from, label, to })
         };
         let ranked = own.states.iter().copied().filter(is_open).filter_map(|to| {
             let reach = if network[to].outgoing.is_empty() { 0 } else { self.reach(to, place, FAR) };

@@ -14,28 +14,23 @@ const GUESSES_AN_EDGE: usize = 8;
 /// have met it about once.
 const STRONG: usize = 3;
 
-/// What a guess adds may suggest more.
-const ROUNDS: usize = 2;
-
 impl Engine {
     /// Adds the likely edges that the oracle confirms. No example rests on them, so a fault cuts them first.
     pub(super) async fn guess(&mut self, oracle: &Oracle<'_>) {
-        for _ in 0..ROUNDS {
-            oracle.begin("guess");
-            let mut candidates = Vec::from_iter(self.analogies().await);
-            candidates.sort_by_key(|&(_, support)| Reverse(support));
-            candidates.truncate(GUESSES_AN_EDGE * self.network.edge_count());
-            for candidates in windows(&candidates, 128) {
-                for (edge, _) in filter(candidates, async |(edge, _)| self.is_gain(*edge, oracle).await).await {
-                    log::debug!("guess {}", self.describe(*edge));
-                    self.network.link(*edge);
-                    self.guessed.insert(*edge);
-                }
-                self.network.refresh();
+        oracle.begin("guess");
+        let mut candidates = Vec::from_iter(self.analogies().await);
+        candidates.sort_by_key(|&(_, support)| Reverse(support));
+        candidates.truncate(GUESSES_AN_EDGE * self.network.edge_count());
+        for candidates in windows(&candidates, 128) {
+            for (edge, _) in filter(candidates, async |(edge, _)| self.is_gain(*edge, oracle).await).await {
+                log::debug!("guess {}", self.describe(*edge));
+                self.network.link(*edge);
+                self.guessed.insert(*edge);
             }
-            self.audit_until(super::audit::ROUGH, oracle).await;
-            self.prune().await;
+            self.network.refresh();
         }
+        self.audit_until(super::audit::ROUGH, oracle).await;
+        self.prune().await;
     }
 
     /// The edges that the network lacks, each with the number of analogies that speak for it.
@@ -84,7 +79,6 @@ impl Engine {
             }
         }
         let is_loop = |edge: &Edge| matches!(edge.label, Label::Call(callee) if network.is_initial(edge.from) && network.begins_with(callee, network[edge.from].module));
-        let is_empty = |edge: &Edge| edge.label == Label::Empty && network.is_initial(edge.from);
         let mut uses = BTreeMap::<Label, usize>::new();
         network.edges().for_each(|edge| *uses.entry(edge.label).or_default() += self.weight(edge) as usize);
         let is_likely = |edge: &Edge| 4 * self.visits(edge.from) as usize * uses[&edge.label] >= self.examples.len();
@@ -95,10 +89,9 @@ impl Engine {
             (count >= STRONG || count > 0 && is_likely(edge))
                 && !is_joint(edge)
                 && !network.has(*edge)
-                && !self.banned.contains(edge)
+                && !self.is_barred(*edge)
                 && !is_loop(edge)
                 && !self.would_repeat(edge.from, edge.label)
-                && !is_empty(edge)
         });
         support
     }

@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 
 use fixedbitset::FixedBitSet;
 
+use super::postpone::Postponed;
 use crate::Grammar;
 use crate::grammar::{Context, Evidence, Item, NonterminalId};
 use crate::learner::Token;
@@ -304,6 +305,15 @@ impl Network {
         self[state].incoming.iter().any(|edge| edge.label == Label::Empty)
     }
 
+    /// Whether an edge would let a phrase be empty, which no call can read.
+    pub(super) fn would_empty(&self, Edge { from, label, to }: Edge) -> bool {
+        let (module, own) = (self[from].module, &self[self[from].module]);
+        let is_final = |state| self.has(Edge { from: state, label, to: own.exit });
+        label == Label::Empty
+            && self.is_phrase(module)
+            && (to == own.exit && self.is_initial(from) || from == own.start && is_final(to))
+    }
+
     fn find_suffixes(&mut self, module: ModuleId) {
         let exit = self[module].exit;
         self[module].states.clone().into_iter().for_each(|state| self[state].is_live = false);
@@ -321,7 +331,7 @@ impl Network {
     }
 
     /// The network as a grammar, with a nonterminal for each state, which derives its prefixes.
-    pub(crate) fn grammar(&self, is_spelled: impl Fn(Edge) -> bool) -> Grammar<Token> {
+    pub(super) fn grammar(&self, postponed: &Postponed) -> Grammar<Token> {
         let mut grammar = Grammar::default();
         let id = |state: StateId| NonterminalId(state.0 + 1);
         let item = |state| Item::Nonterminal(id(state));
@@ -334,9 +344,9 @@ impl Network {
                     Evidence { contexts: self[*module].contexts[..1].to_vec(), strings: kernels[..1].to_vec() },
                 );
             }
-            for edge in incoming {
+            for edge in incoming.iter().filter(|&&edge| !postponed.hides(edge)) {
                 let last = match edge.label {
-                    Label::Call(callee) if !is_spelled(*edge) => vec![item(self[callee].exit)],
+                    Label::Call(callee) if !postponed.spells(*edge) => vec![item(self[callee].exit)],
                     label => self.text(&label).iter().copied().map(Item::Terminal).collect(),
                 };
                 grammar.add_rule(

@@ -1,13 +1,13 @@
 //! Prune: drop the edges that others have made needless.
 
-use super::engine::{Engine, edges_of};
+use super::engine::Engine;
 use super::network::{Edge, Label};
 use crate::learner::asker::pause;
 
 impl Engine {
     /// Drops each edge without which the network still derives the examples, and the edge's own member.
     pub(super) async fn prune(&mut self) {
-        self.drop_dead_ends();
+        self.drop_unused();
         let mut edges: Vec<_> = self.network.edges().collect();
         edges.sort_by_key(|&edge| {
             (matches!(edge.label, Label::Call(callee) if self.network.is_phrase(callee)), self.weight(edge))
@@ -24,25 +24,37 @@ impl Engine {
                 .map(|next| [&network.through(edge)[..], network.text(&next.label), &network[next.to].suffix].concat());
             let members = Vec::from_iter([network.member(edge)].into_iter().chain(ways));
             self.network.unlink(edge);
-            let is_needless = self.weight(edge) == 0 && !self.guessed.contains(&edge)
-                || members.iter().all(|member| self.derives(module, member));
-            let derivations = is_needless.then(|| {
-                let derive = |index: usize| {
-                    let example = &self.examples[index];
-                    let (chart, exit) =
-                        (self.chart(example.module, &example.text.tokens), self.network[example.module].exit);
-                    chart.reaches(exit, example.text.tokens.len()).then(|| (index, edges_of(&chart.steps(exit))))
-                };
-                self.users(edge).map(derive).collect::<Option<Vec<_>>>()
-            });
-            match derivations.flatten() {
-                Some(derivations) => {
-                    derivations.into_iter().for_each(|(example, edges)| self.settle(example, Some(edges)))
-                }
-                None => self.network.link(edge),
+            let is_needless = self.is_unused(edge) || members.iter().all(|member| self.derives(module, member));
+            self.network.link(edge);
+            if is_needless && self.relieve(edge).await {
+                self.network.unlink(edge);
             }
         }
         self.drop_dead_ends();
+    }
+
+    /// Whether an edge is only left over from covering.
+    fn is_unused(&self, edge: Edge) -> bool {
+        self.weight(edge) == 0 && !self.guessed.contains(&edge)
+    }
+
+    pub(super) fn drop_unused(&mut self) {
+        let unused = Vec::from_iter(self.network.edges().filter(|&edge| self.is_unused(edge)));
+        unused.into_iter().for_each(|edge| self.network.unlink(edge));
+        self.drop_dead_ends();
+    }
+
+    /// Derives the examples that use an edge without it, up to one that needs it. Says whether none does.
+    async fn relieve(&mut self, edge: Edge) -> bool {
+        for index in Vec::from_iter(self.users(edge)) {
+            self.network.unlink(edge);
+            let edges = self.edges_for(index);
+            self.network.link(edge);
+            let Ok(edges) = edges else { return false };
+            self.settle(index, Some(edges));
+            pause().await;
+        }
+        true
     }
 
     /// Drops the edges that are on no path from the start of their module to its exit.

@@ -1,17 +1,13 @@
-//! Refute: make the network lose a rejected sentence, by cutting the edge of its fault that the examples need least.
-//!
-//! Each cut leaves a witness or a kernel behind, so that no edge like it comes back. Covering the examples again then
-//! splits the state or the module.
+//! Refute: make the network lose rejected sentences. Each is traced to a fault, which is mended as the stage demands.
 
 use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
 use super::blame::{Call, Fault};
-use super::chart::Chart;
-use super::engine::{Engine, Oracle};
-use super::fits::hold;
-use super::network::{Edge, Label, ModuleId, StateId, Witness, Word};
+use super::cut::LIGHT;
+use super::engine::{Engine, Oracle, Stage};
+use super::network::{Edge, Label, ModuleId, Word};
 use crate::learner::asker::{all, filter, pause};
 
 /// How often a sentence is traced anew, if the network still or again derives it.
@@ -20,14 +16,6 @@ const MOST_PASSES: usize = 12;
 /// How often the same short sentence is mended.
 const MOST_MENDS: usize = 6;
 
-/// So many members show whether a place takes most of a module.
-const COMMON: usize = 8;
-
-/// A string that less than this share of a phrase's places take is no member. A kernel needs that share.
-const ALIEN: f64 = 0.65;
-const TYPICAL: f64 = 0.75;
-const VOTERS: usize = 20;
-
 /// A token is given up after so many faults, if at most one in so many examples has it.
 const STRIKES: usize = 3;
 const RARE: usize = 200;
@@ -35,7 +23,6 @@ const RARE: usize = 200;
 impl Engine {
     /// Mends the faults of the sentences, and keeps the examples covered.
     pub(super) async fn refute(&mut self, mut sentences: Vec<Word>, oracle: &Oracle<'_>) {
-        self.demands.clear();
         for _ in 0..MOST_PASSES {
             oracle.begin("blame");
             sentences.extend(oracle.take_surprises());
@@ -44,7 +31,7 @@ impl Engine {
                 seen.insert(sentence.clone())
                     && self
                         .derivation(sentence)
-                        .is_some_and(|steps| steps.iter().all(|step| !self.is_postponed(step, sentence)))
+                        .is_some_and(|steps| steps.iter().all(|step| !self.postponed.hides(step.edge)))
             });
             if sentences.is_empty() {
                 return;
@@ -58,17 +45,29 @@ impl Engine {
             sentences.clear();
             oracle.begin("split");
             let mut suspects = Vec::new();
+            let former = (self.stage == Stage::Narrowing).then(|| self.clone());
             for fault in faults {
                 let (sentence, cuts) = (fault.sentence.clone(), self.banned.len());
-                let is_open = [&fault.first].into_iter().chain(&fault.between).all(|&edge| self.network.has(edge));
+                let is_open = [&fault.first]
+                    .into_iter()
+                    .chain(&fault.between)
+                    .chain(fault.calls.iter().map(|call| &call.edge))
+                    .all(|&edge| self.network.has(edge));
                 if is_open && !self.is_stubborn(&sentence) && !self.gives_up_on(&fault) {
-                    suspects.extend(self.mend(fault, oracle).await);
+                    match self.stage {
+                        Stage::Growing => suspects.extend(self.mend(fault, oracle).await),
+                        Stage::Narrowing => self.narrow(fault, oracle).await,
+                    }
                 }
                 *self.mends.entry(sentence.clone()).or_default() += usize::from(self.banned.len() > cuts);
                 sentences.extend((!is_open || self.banned.len() > cuts).then_some(sentence));
             }
+            suspects.retain(|&(edge, _)| self.weight(edge) <= LIGHT);
             for (edge, _) in filter(suspects, async |(_, sentence)| oracle.rejects(sentence.clone()).await).await {
                 self.cut(edge);
+            }
+            if let Some(former) = former {
+                self.reconsider(former, oracle).await;
             }
             self.cover(oracle).await;
             pause().await;
@@ -126,74 +125,8 @@ impl Engine {
         false
     }
 
-    /// Cuts an edge. Gives the edges that may have the same fault, each with the sentence that would show it.
-    async fn mend(&mut self, fault: Fault, oracle: &Oracle<'_>) -> Vec<(Edge, Word)> {
-        let Fault { first, suffix, context, between, last, calls, sentence } = fault;
-        let call = if self.weight(first) > 0 { self.misplaced(calls, oracle).await } else { None };
-        log::debug!("fault in {}, from {}", self.show(&sentence), self.describe(first));
-        let (network, weight) = (&self.network, self.weight(first));
-        let module = network[first.to].module;
-        let is_own = |edge: &Edge| {
-            last.as_ref().is_some_and(|last| last.0 == *edge) || call.as_ref().is_some_and(|call| call.edge == *edge)
-        };
-        let guess = between.into_iter().rev().find(|&edge| self.weight(edge) == 0).filter(|edge| !is_own(edge));
-        match (guess, last, call) {
-            _ if weight == 0 => {}
-            (Some(guess), ..) => {
-                self.ban(guess);
-                return Vec::new();
-            }
-            // To cut the last edge may only move the fault, so the first is spared once.
-            (_, Some((edge, prefix)), _)
-                if self.weight(edge) < weight
-                    && (self.weight(edge) == 0 || !self.spared.contains(&(first, edge.label)))
-                    && self.damage(edge.from, &prefix, oracle).await < weight =>
-            {
-                let around = &network[network[edge.from].module].contexts[0];
-                let test = |&other: &Edge| {
-                    (other, around.wrap(&[&prefix, network.text(&other.label), &network[other.to].suffix].concat()))
-                };
-                let suspects = network[edge.from].outgoing.iter().map(test).collect();
-                // The poorer prefix passes fewer tests by chance.
-                let kernels = &mut self.network[edge.from].kernels;
-                kernels.insert(if prefix.len() <= kernels[0].len() + 2 { 0 } else { kernels.len() }, prefix);
-                self.spared.insert((first, edge.label));
-                self.ban(edge);
-                return suspects;
-            }
-            // A module keeps what the examples have shown it to have, so it is the place that is wrong.
-            (.., Some(call)) => {
-                if call.callee != module
-                    || !network.is_phrase(module)
-                    || self.variants.contains_key(&module)
-                    || self.is_common(module, &call.member, ALIEN, oracle).await
-                {
-                    return self.mend_place(call, (module, [network.through(first), suffix].concat()), oracle).await;
-                }
-                // Few places take it, so it is no part of the phrase.
-                let place = self.place(call.edge.from, &call.suffix);
-                if hold(network.kernels(module).iter().map(|kernel| place.wrap(kernel)), oracle).await {
-                    log::debug!("{} is no part of the phrase", self.show(&call.member));
-                    self.network[module].contexts.insert(0, place);
-                }
-            }
-            _ => {}
-        }
-        let network = &self.network;
-        let witness =
-            Witness { suffix, context: Some(context).filter(|context| *context != network[module].contexts[0]) };
-        let suspects = network[first.to]
-            .incoming
-            .iter()
-            .map(|&other| (other, network.sentence(module, &network.through(other), &witness)))
-            .collect();
-        self.network[first.to].witnesses.push(witness);
-        self.ban(first);
-        suspects
-    }
-
     /// The outermost call that has read a true member of its callee, if its own place refuses that.
-    async fn misplaced(&self, calls: Vec<Call>, oracle: &Oracle<'_>) -> Option<Call> {
+    pub(super) async fn misplaced(&self, calls: Vec<Call>, oracle: &Oracle<'_>) -> Option<Call> {
         for call in calls {
             if self.is_member(call.callee, &call.member, oracle).await {
                 return oracle
@@ -205,127 +138,9 @@ impl Engine {
         None
     }
 
-    /// A place that takes most of a module gets a variant of it. Any other stops calling it.
-    async fn mend_place(&mut self, call: Call, core: (ModuleId, Word), oracle: &Oracle<'_>) -> Vec<(Edge, Word)> {
-        // A place that has failed before is there again because the examples need it.
-        if self.objections(call.edge.from, call.callee).next().is_some() && self.pass_on(&call, oracle).await {
-            return Vec::new();
-        }
-        let (network, Call { edge, callee, .. }) = (&self.network, &call);
-        let (edge, callee, place) = (*edge, *callee, self.place(edge.from, &call.suffix));
-        if self.postponed.is_none() && self.weight(edge) > 0 && self.known_variant(&call, oracle).await.is_some() {
-            self.restrict(call, core, oracle).await;
-            return Vec::new();
-        }
-        let members =
-            [&network.kernels(callee)[..network.kernels(callee).len().min(2)], &self.common_members(callee, COMMON)]
-                .concat();
-        let misfits = filter(&members, async |member| oracle.rejects(place.wrap(member)).await).await;
-        if 4 * misfits.len() <= members.len()
-            && misfits.first().is_none_or(|&misfit| *misfit != members[0])
-            && self.weight(edge) > 0
-        {
-            // A variant costs many rules, so a fault must be common to earn one.
-            let demand = self.demands.entry(core.1.clone()).or_default();
-            *demand += 1;
-            if *demand >= self.least_demand || self.postponed.is_some() {
-                self.restrict(call, core, oracle).await;
-            }
-            return Vec::new();
-        }
-        let mut kernel = None;
-        for &misfit in misfits.iter().take(2) {
-            if kernel.is_none() && (!network.is_phrase(callee) || self.is_common(callee, misfit, TYPICAL, oracle).await)
-            {
-                kernel = Some(misfit.clone());
-            }
-        }
-        let test = |kernel: &Word| {
-            Vec::from_iter(
-                network[callee]
-                    .callers
-                    .iter()
-                    .map(|&other| (other, self.place(other.from, &network[other.to].suffix).wrap(kernel))),
-            )
-        };
-        let (suspects, exit) = (kernel.iter().flat_map(test).collect(), network[callee].exit);
-        let kernel = kernel.filter(|kernel| !network[exit].kernels.contains(kernel));
-        self.network[exit].kernels.extend(kernel);
-        self.network[edge.to].witnesses.push(Witness { suffix: call.suffix, context: None });
-        self.object(edge.from, callee, call.member);
-        self.ban(edge);
-        suspects
-    }
-
-    /// Moves a fault on along its suffix, past the states that have a prefix with the fault or only this way in, and
-    /// cuts the edge at which the prefix is forgotten. Says whether that is another than the call.
-    ///
-    /// To cut the only way into a state would only bring a copy of the state.
-    async fn pass_on(&mut self, call: &Call, oracle: &Oracle<'_>) -> bool {
-        let (module, suffix) = (self.network[call.edge.from].module, &call.suffix);
-        let (chart, exit) = (Chart::of(&self.network, call.edge.to, suffix, &[]), self.network[module].exit);
-        if !chart.reaches(exit, suffix.len()) {
-            return false;
-        }
-        let steps = chart.steps(exit).into_iter().filter(|step| step.caller.is_none());
-        let path = [(call.edge, &call.member[..], 0)]
-            .into_iter()
-            .chain(steps.map(|step| (step.edge, &suffix[step.span.clone()], step.span.end)));
-        let mut prefix = self.network.prefix(call.edge.from).to_vec();
-        for (index, (edge, text, end)) in path.enumerate() {
-            if let Label::Call(callee) = edge.label {
-                self.object(edge.from, callee, text.to_vec());
-            }
-            let target = &self.network[edge.to];
-            let known = filter(target.kernels.clone(), async |kernel| {
-                edge.to != exit && !self.fits(module, kernel, &suffix[end..], oracle).await
-            })
-            .await;
-            prefix.extend(text);
-            match known.into_iter().next() {
-                Some(kernel) => prefix = kernel,
-                None if edge.to != exit && target.incoming.len() == 1 => {
-                    self.network[edge.to].kernels.push(prefix.clone())
-                }
-                None if index == 0 => return false,
-                None => {
-                    self.network[edge.to].witnesses.push(Witness { suffix: suffix[end..].to_vec(), context: None });
-                    self.ban(edge);
-                    return true;
-                }
-            }
-        }
-        false
-    }
-
-    /// Whether at least this share of the most used places that call a module take a member.
-    async fn is_common(&self, module: ModuleId, member: &Word, share: f64, oracle: &Oracle<'_>) -> bool {
-        let mut voters = self.network[module].callers.clone();
-        voters.sort_by_key(|&edge| std::cmp::Reverse(self.weight(edge)));
-        let mut seen = HashSet::new();
-        voters.retain(|edge| seen.len() < VOTERS && seen.insert(edge.from));
-        let refusers = filter(&voters, async |edge| {
-            oracle.rejects(self.place(edge.from, &self.network[edge.to].suffix).wrap(member)).await
-        })
-        .await;
-        refusers.len() as f64 <= 1.0 + (1.0 - share) * voters.len() as f64
-    }
-
-    /// Roughly how many uses of edges from a state would go if they had to suit this prefix.
-    async fn damage(&self, state: StateId, prefix: &Word, oracle: &Oracle<'_>) -> u32 {
-        let network = &self.network;
-        let misfits = filter(self.ways(state), async |edge| {
-            !self
-                .fits(
-                    network[state].module,
-                    prefix,
-                    &[network.text(&edge.label), &network[edge.to].suffix].concat(),
-                    oracle,
-                )
-                .await
-        })
-        .await;
-        misfits.into_iter().map(|edge| self.weight(edge)).sum()
+    /// A count that grows with each mend.
+    pub(super) fn mend_count(&self) -> usize {
+        self.banned.len() + self.postponed.len()
     }
 
     pub(super) fn ban(&mut self, edge: Edge) {

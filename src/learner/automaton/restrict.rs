@@ -1,7 +1,6 @@
 //! Restrict: give a place that takes most of a module, but not all, a variant of the module.
 //!
-//! A variant is a copy without what the place refuses. While the module is still growing a copy would fall behind, so
-//! the place is only noted then, and audits leave it alone.
+//! A variant is a copy without what the place refuses.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -9,8 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use hashbrown::HashMap;
 
 use super::blame::Call;
-use super::chart::Step;
-use super::engine::{Engine, Example, Oracle};
+use super::engine::{Engine, Oracle};
 use super::network::{Edge, Label, ModuleId, Word};
 use crate::grammar::Context;
 use crate::learner::Token;
@@ -29,18 +27,7 @@ impl Engine {
     ///
     /// `core` is the innermost module of the fault, with the member that it has there.
     pub(super) async fn restrict(&mut self, call: Call, core: (ModuleId, Word), oracle: &Oracle<'_>) {
-        let network = &self.network;
-        let like = |&edge: &Edge| Call { edge, suffix: network[edge.to].suffix.clone(), ..call.clone() };
-        let others = network[call.callee].callers.iter().filter(|&&edge| edge != call.edge).map(like);
-        let others = filter(others, async |other| self.is_refused(other, oracle).await).await;
-        let mut open = VecDeque::from_iter([call].into_iter().chain(others));
-        if self.postponed.is_some() {
-            let sentences = Vec::from_iter(
-                open.iter().map(|call| (call.edge, self.place(call.edge.from, &call.suffix).wrap(&call.member))),
-            );
-            self.postponed.iter_mut().for_each(|postponed| postponed.extend(sentences.clone()));
-            return;
-        }
+        let mut open = VecDeque::from(self.refusing(call, oracle).await);
         let carriers = self.carriers(core);
         while let Some(call) = open.pop_front() {
             if let Some(variant) = self.known_variant(&call, oracle).await {
@@ -67,12 +54,25 @@ impl Engine {
                     .filter(|member| callee != variant && self.derives(callee, member))?;
                 Some(Call { edge, callee, member: member.clone(), suffix: self.network[edge.to].suffix.clone() })
             });
-            open.extend(filter(inner, async |call| self.is_refused(call, oracle).await).await);
+            // What the callee should not have at all is a fault of its own.
+            let is_misplaced = async |call: &Call| {
+                self.is_refused(call, oracle).await && self.is_member(call.callee, &call.member, oracle).await
+            };
+            open.extend(filter(inner, is_misplaced).await);
         }
     }
 
+    /// The call, and the same in each other place that refuses its member.
+    pub(super) async fn refusing(&self, call: Call, oracle: &Oracle<'_>) -> Vec<Call> {
+        let network = &self.network;
+        let like = |&edge: &Edge| Call { edge, suffix: network[edge.to].suffix.clone(), ..call.clone() };
+        let others = network[call.callee].callers.iter().filter(|&&edge| edge != call.edge).map(like);
+        let others = filter(others, async |other| self.is_refused(other, oracle).await).await;
+        [call].into_iter().chain(others).collect()
+    }
+
     /// Whether a place refuses the member, although it takes the callee's kernel.
-    async fn is_refused(&self, call: &Call, oracle: &Oracle<'_>) -> bool {
+    pub(super) async fn is_refused(&self, call: &Call, oracle: &Oracle<'_>) -> bool {
         let place = self.place(call.edge.from, &call.suffix);
         self.network[call.edge.to].is_live
             && oracle.rejects(place.wrap(&call.member)).await
@@ -130,10 +130,8 @@ impl Engine {
     /// Lets a place call a variant in the stead of its callee.
     fn redirect(&mut self, Call { edge, callee, member, .. }: Call, variant: ModuleId) {
         self.object(edge.from, callee, member);
+        self.inherit(edge, Edge { label: Label::Call(variant), ..edge });
         self.ban(edge);
-        let new = Edge { label: Label::Call(variant), ..edge };
-        self.network.link(new);
-        self.guessed.insert(new);
         self.network.refresh();
     }
 
@@ -150,7 +148,7 @@ impl Engine {
         kernels.extend(kernels.is_empty().then(|| network.kernels(model)[0].clone()));
         let (mut prefixes, mut open) =
             (HashMap::<_, _>::from([(network[model].start, Vec::new())]), VecDeque::from([network[model].start]));
-        let (mut kept, mut dropped, mut lessons) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut kept, mut dropped) = (Vec::new(), Vec::new());
         while let Some(state) = open.pop_front() {
             let through = |edge: &Edge| [&prefixes[&state], network.text(&edge.label)].concat();
             let member = |edge: &Edge| [&through(edge)[..], &network[edge.to].suffix].concat();
@@ -162,8 +160,6 @@ impl Engine {
             })
             .await;
             dropped.extend(misfits.iter().map(member));
-            lessons
-                .extend(edges.iter().filter(|edge| edge.label != Label::Empty && !misfits.contains(edge)).map(member));
             for (edge, prefix) in Vec::from_iter(
                 edges.into_iter().filter(|edge| !misfits.contains(edge)).map(|edge| (edge, through(&edge))),
             ) {
@@ -178,23 +174,14 @@ impl Engine {
         let module = self.network.add_module(own.opener, contexts, kernels);
         let mut copies =
             HashMap::<_, _>::from([(own.start, self.network[module].start), (own.exit, self.network[module].exit)]);
-        for Edge { from, label, to } in kept {
+        for original @ Edge { from, label, to } in kept {
             let to =
                 *copies.entry(to).or_insert_with(|| self.network.add_state(module, prefixes[&to].clone(), Vec::new()));
             // What the context refuses, it mostly refuses at any depth of a recursion.
             let label =
                 if [model, self.base(model)].map(Label::Call).contains(&label) { Label::Call(module) } else { label };
-            let edge = Edge { from: copies[&from], label, to };
-            self.network.link(edge);
-            self.guessed.insert(edge);
+            self.inherit(original, Edge { from: copies[&from], label, to });
         }
-        // With these the copy mends what it loses by a fault, also where no example needs that.
-        self.examples.extend(lessons.into_iter().map(|member| Example::new(module, self.hints.nesting.nest(member))));
         (module, dropped)
-    }
-
-    /// Whether a step reads more than a kernel at a place whose variant is still to come.
-    pub(super) fn is_postponed(&self, step: &Step, word: &[Token]) -> bool {
-        self.is_spelled(step.edge) && self.network.text(&step.edge.label) != &word[step.span.clone()]
     }
 }

@@ -43,6 +43,9 @@ impl fmt::Display for Engine {
                 self.base(module).0,
                 own.callers.len()
             )?;
+            for context in &own.contexts[1..] {
+                writeln!(out, "  also {} [[]] {}", self.show(&context.left), self.show(&context.right))?;
+            }
             for &state in own.states.iter().filter(|&&state| !network[state].outgoing.is_empty()) {
                 let mut bundles = BTreeMap::<_, Vec<_>>::new();
                 for edge in &network[state].outgoing {

@@ -41,6 +41,16 @@ fn learned(target: &Grammar<Token>, examples: impl IntoIterator<Item = Word>) ->
     engine
 }
 
+#[track_caller]
+fn assert_same(engine: &Engine, target: &Grammar<Token>) {
+    let learned = engine.network.grammar(&Default::default());
+    for (one, other) in [(&learned, target), (target, &learned)] {
+        let mut parser = other.parser();
+        let wrong = one.sampler(1).take(300).find(|word| !parser.accepts(word));
+        assert_eq!(wrong.map(|word| engine.show(&word)), None, "{engine}");
+    }
+}
+
 const STATEMENTS: &str = r#"
     block ::= (("v" "=" sum | "p" sum | "r" sum) ";" | "w" sum "{" block "}")*
     sum   ::= atom ([+*] atom)*
@@ -75,6 +85,48 @@ fn blame_finds_the_edge_that_forgets() {
 }
 
 #[test]
+fn a_split_keeps_what_no_example_shows() {
+    let mut engine = learned(&target(r#"s ::= [ab] [xy]* [cde]"#), ["ac", "bxyd", "ayxe", "bc"].map(word));
+    let strict = target(r#"s ::= "a" [xy]* [cde] | "b" [xy]* [de]"#);
+    engine.examples.retain(|example| strict.accepts(&example.text.tokens));
+    engine.begin_narrowing();
+    run(&strict, async |oracle| engine.refute(vec![word("bxxc")], oracle).await);
+    assert_same(&engine, &strict);
+}
+
+#[test]
+fn what_a_prefix_allows_at_any_depth_is_kept_apart() {
+    let target = target(
+        r#"s ::= (("v" | "p" | "r") rich ";")*
+           plain ::= ("v" | "1" | "s" | "(" plain ")" | "[" plain "]" | function) ("+" plain)?
+           rich ::= ("v" | "1" | "s" | "." | "(" rich ")" | "[" rich "]" | function) ("+" rich)?
+           function ::= "{" "v"* ("=" plain ("," plain)* | ".=" rich ("," rich)*) "}""#,
+    );
+    assert_same(&learned(&target, target.sampler(2).take(300)), &target);
+}
+
+#[test]
+fn a_transplant_brings_what_another_bracket_holds() {
+    let target = target(
+        r#"s ::= ("(" list ")" | "[" list "]")*
+                           list ::= (item ("," item)*)?
+                           item ::= "x" | "k=x" | "*x""#,
+    );
+    let examples = ["(x)", "(k=x,x)", "(x,*x,k=x)", "(*x)()", "[x]", "[x,x][]"];
+    let engine = learned(&target, examples.map(word));
+    assert!(engine.derives(ModuleId::TOP, &word("[k=x,*x]")), "{engine}");
+}
+
+#[test]
+fn no_phrase_is_empty_where_its_contexts_allow_that() {
+    let target = target(
+        r#"s ::= (("p" | "r") "(" sum? ")" | "v" "[" sum? "]" | "{" sum? "}" | "w" sum ";")*
+           sum ::= ("v" | "1" | "s" | "-" sum | "(" sum ")") ([+*] sum)?"#,
+    );
+    assert_same(&learned(&target, target.sampler(4).take(200)), &target);
+}
+
+#[test]
 fn what_many_places_take_becomes_one_phrase() {
     let target = target(STATEMENTS);
     let engine = learned(&target, target.sampler(3).take(200));
@@ -95,7 +147,7 @@ fn extraction_keeps_the_language() {
     for bnf in [STATEMENTS, flagged, tangled] {
         let target = target(bnf);
         let engine = learned(&target, target.sampler(5).take(60));
-        let (plain, shaped) = (engine.network.grammar(|_| false), engine.grammar());
+        let (plain, shaped) = (engine.network.grammar(&Default::default()), engine.grammar());
         for (one, other) in [(&plain, &shaped), (&shaped, &plain), (&shaped, &target)] {
             let mut parser = other.parser();
             assert_eq!(one.sampler(1).take(300).find(|word| !parser.accepts(word)), None, "{engine}");

@@ -17,7 +17,11 @@ impl Engine {
             {
                 continue;
             }
-            let members = self.rivals(phrase).into_iter().map(|member| self.hints.nesting.nest(member));
+            let rivals = self.rivals(phrase);
+            for member in filter(&rivals, async |member| !self.is_member(phrase, member, oracle).await).await {
+                self.retire(phrase, member, oracle).await;
+            }
+            let members = rivals.into_iter().map(|member| self.hints.nesting.nest(member));
             let members = filter(members, async |member| self.is_one(phrase, member, oracle).await).await;
             self.examples.extend(members.into_iter().map(|member| Example::new(phrase, member)));
             self.cover(oracle).await;

@@ -20,6 +20,10 @@ use crate::learner::automaton::network::Word;
 const ROWS: usize = 12;
 const COLUMNS: usize = 10;
 
+/// So many further places are searched, until so many refuse a list.
+const FURTHER_COLUMNS: usize = 60;
+const STRICT: usize = 3;
+
 /// A concept needs members that begin in so many ways, and so many places.
 pub(super) const LEAST: usize = 3;
 
@@ -188,6 +192,35 @@ impl Survey<'_> {
         let kernels = self.kernels(extent.ones().map(|row| ids[row]).collect(), seed, oracle).await;
 
         let twice = |between: &[Token]| [&kernels[kernels.len() - 1], between, &kernels[0]].concat();
+        // Places in lists take much else, so the phrase needs one that is in none.
+        let (mut further, list) =
+            (Vec::new(), self.separators.first().filter(|_| !repeats).map(|&separator| twice(&[separator])));
+        if let Some(list) = list {
+            let is_strict = async |context: &Context<Token>| oracle.rejects(context.wrap(&list)).await;
+            let lacking =
+                STRICT.saturating_sub(filter(&takers, async |column| is_strict(&column.context).await).await.len());
+            let mut places = Vec::from_iter(
+                self.usages
+                    .iter()
+                    .filter(|(place, usage)| shared(usage) > 0 && columns.iter().all(|column| column.place != *place)),
+            );
+            places.sort_by_cached_key(|(_, usage)| Reverse((shared(usage), usage.len())));
+            for (place, usage) in places.into_iter().take(FURTHER_COLUMNS) {
+                if further.len() < lacking
+                    && let Some(context) = self.context(usage, &ids)
+                    && hold(kernels.iter().map(|kernel| context.wrap(kernel)), oracle).await
+                    && is_strict(&context).await
+                {
+                    let fitting =
+                        filter(0..rows.len(), async |&row| oracle.accepts(context.wrap(rows[row])).await).await;
+                    let mut column =
+                        Column { place: *place, usage, context, rows: FixedBitSet::with_capacity(rows.len()) };
+                    column.rows.extend(fitting);
+                    further.extend((extent.difference_count(&column.rows) <= 1).then_some(column));
+                }
+            }
+        }
+        takers.extend(&further);
         let fitting = async |text: &[Token]| {
             filter(0..takers.len(), async |&column| oracle.accepts(takers[column].context.wrap(text)).await).await
         };

@@ -8,10 +8,11 @@ mod absorb;
 mod concept;
 mod copies;
 mod level;
+mod retire;
+mod shorten;
 mod usage;
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use hashbrown::HashSet;
 
@@ -19,12 +20,10 @@ use self::concept::{Concept, LEAST, Survey};
 use self::level::Corpus;
 use super::chart::Chart;
 use super::engine::{Engine, Example, Oracle};
-use super::fits::hold;
 use super::nesting::Nested;
 use super::network::{Edge, Label, ModuleId, Word};
-use crate::grammar::Context;
 use crate::learner::Token;
-use crate::learner::asker::{all, filter, pause, windows};
+use crate::learner::asker::{filter, pause, windows};
 
 /// So many places are looked at, and from so many of them a concept is grown.
 const PLACES: usize = 120;
@@ -33,14 +32,8 @@ const TABLES: usize = 12;
 /// A phrase learns up to so many constituents before the examples.
 const SEEDS: usize = 60;
 
-/// A phrase that is not trusted must save so many edges.
+/// A phrase that is not trusted must promise to save so many edges.
 const LEAST_GAIN: usize = 12;
-
-/// How many cuts of a context are tried in vain.
-const PATIENCE: usize = 16;
-
-/// The tokens on both sides of both ends of a cut.
-type Seam = [Option<Token>; 4];
 
 /// A phrase that the network does not have yet.
 #[derive(Clone, Debug)]
@@ -98,7 +91,7 @@ impl Engine {
         self.adopt_phrases(oracle).await;
     }
 
-    /// Adds the proposed phrases that are trusted, or that the network has come to have copies of.
+    /// Adds the proposed phrases that are trusted, or that the network has copies of and that then make it smaller.
     pub(super) async fn adopt_phrases(&mut self, oracle: &Oracle<'_>) {
         let mut seeds = Vec::new();
         for proposal in Vec::from_iter(self.proposals.extract_if(.., |proposal| proposal.is_trusted)) {
@@ -114,10 +107,39 @@ impl Engine {
                 return;
             };
             let proposal = self.proposals.remove(best);
+            if self.is_continuation(&proposal.concept.kernels, oracle).await {
+                continue;
+            }
+            let former = self.clone();
             let seeds = self.add_phrase(proposal, oracle).await;
             self.learn_seeds(seeds, oracle).await;
             self.widen(oracle).await;
+            log::debug!(
+                "the phrase takes the network from {} to {} edges",
+                former.network.edge_count(),
+                self.network.edge_count()
+            );
+            if self.network.edge_count() >= former.network.edge_count() {
+                *self = former;
+            }
         }
+    }
+
+    /// Whether the kernels are only ways in which members of a phrase go on. Nothing says where such strings end.
+    async fn is_continuation(&self, kernels: &[Word], oracle: &Oracle<'_>) -> bool {
+        let network = &self.network;
+        let phrases = network.modules().filter(|&module| network.is_phrase(module) && !self.lists.contains(&module));
+        let members = phrases.flat_map(|phrase| {
+            [network.kernels(phrase), &self.common_members(phrase, LEAST)]
+                .concat()
+                .into_iter()
+                .map(move |member| (phrase, member))
+        });
+        let goes_on = async |(phrase, member): &(ModuleId, Word)| {
+            let fits = async |kernel: &&Word| self.is_member(*phrase, &[member, &kernel[..]].concat(), oracle).await;
+            filter(kernels, fits).await.len() == kernels.len()
+        };
+        !filter(members, goes_on).await.is_empty()
     }
 
     /// How many edges read members of a phrase, in the places that begin them in several ways, but for the richest place.
@@ -147,9 +169,7 @@ impl Engine {
         oracle: &Oracle<'_>,
     ) -> Vec<Example> {
         oracle.begin("phrases");
-        let contexts = all((0..concept.contexts.len()).map(|index| self.cut_down(&concept, index, oracle))).await;
-        let mut seen = HashSet::new();
-        let mut contexts = Vec::from_iter(contexts.into_iter().filter(|context| seen.insert(context.clone())));
+        let mut contexts = self.short_contexts(&concept, oracle).await;
         // With its terminator, the phrase would have to be learned again for the place that needs none.
         if let Some(terminator) = concept.terminator {
             contexts.iter_mut().for_each(|context| context.right.insert(0, terminator));
@@ -168,6 +188,12 @@ impl Engine {
         );
         let module = self.network.add_module(None, contexts, concept.kernels);
         self.lists.extend(concept.repeats.then_some(module));
+        let kernel = &self.network.kernels(module)[0];
+        let parts = async |&separator: &Token| {
+            !concept.repeats && self.is_member(module, &[kernel, &[separator][..], kernel].concat(), oracle).await
+        };
+        let partings = filter(self.hints.separators.clone(), parts).await;
+        self.partings.extend(partings.into_iter().map(|separator| (module, separator)));
         let members = filter(members, async |text| self.is_one(module, text, oracle).await).await;
         members.into_iter().map(|text| Example::new(module, text)).collect()
     }
@@ -237,6 +263,7 @@ impl Engine {
         let is_parted =
             self.network.is_phrase(phrase) && !is_list && starts.any(|token| self.hints.separators.contains(token));
         !is_parted
+            && (phrase == ModuleId::TOP || !text.tokens.is_empty())
             && self.is_member(phrase, &text.tokens, oracle).await
             && !(is_list && self.is_several(phrase, text, oracle).await)
     }
@@ -257,78 +284,5 @@ impl Engine {
             }
         }
         false
-    }
-
-    /// A context without the parts that its verdicts do not need. It stands in most queries about the phrase.
-    async fn cut_down(&self, concept: &Concept, index: usize, oracle: &Oracle<'_>) -> Context<Token> {
-        let (mut context, mut failed) = (concept.contexts[index].clone(), HashSet::new());
-        while failed.len() < PATIENCE
-            && let Some((shorter, seam)) = self.cut_once(&context, concept, &failed)
-        {
-            let is_as_strict = async || {
-                filter(&concept.misfits[index], async |misfit| oracle.accepts(shorter.wrap(misfit)).await)
-                    .await
-                    .is_empty()
-            };
-            if hold(concept.kernels.iter().map(|kernel| shorter.wrap(kernel)), oracle).await && is_as_strict().await {
-                context = shorter;
-            } else {
-                failed.insert(seam);
-            }
-        }
-        context
-    }
-
-    /// The context without a run of items that leaves neighbours as the examples have them.
-    fn cut_once(
-        &self,
-        context: &Context<Token>,
-        concept: &Concept,
-        failed: &HashSet<Seam>,
-    ) -> Option<(Context<Token>, Seam)> {
-        let filler = &concept.kernels[0];
-        let text = self.hints.nesting.nest(context.wrap(filler));
-        let (word, hole) = (&text.tokens, context.left.len()..context.left.len() + filler.len());
-        let runs = (0..word.len()).flat_map(|start| {
-            std::iter::successors(text.item_end(start), |&end| text.item_end(end)).map(move |end| start..end)
-        });
-        // The neighbours of the hole make the context what it is.
-        let is_apart = |run: &Range<usize>| run.end < hole.start || run.start > hole.end;
-        let is_seamless = |run: &Range<usize>| {
-            self.neighbours.contains(&[word.get(run.start.wrapping_sub(1)).copied(), word.get(run.end).copied()])
-        };
-        // A run that ends as the part before it does is likely to be a whole element of a list.
-        let is_element = |run: &Range<usize>| {
-            text.item_end(run.end).is_none()
-                || run.start == 0
-                || word[run.start] == word[run.end]
-                || word[run.start - 1] == word[run.end - 1]
-        };
-        let seam = |run: &Range<usize>| {
-            [run.start.wrapping_sub(1), run.start, run.end - 1, run.end].map(|at| word.get(at).copied())
-        };
-        let groups = (1..hole.start).rev().filter_map(|start| Some(start..text.item_end(start - 1)? - 1));
-        if let Some(inside) = groups
-            .filter(|inside| inside.start < hole.start && inside.end >= hole.end)
-            .find(|inside| !failed.contains(&seam(inside)))
-        {
-            return Some((
-                Context { left: word[inside.start..hole.start].to_vec(), right: word[hole.end..inside.end].to_vec() },
-                seam(&inside),
-            ));
-        }
-        let run = runs
-            .filter(|run| is_apart(run) && is_seamless(run) && !failed.contains(&seam(run)))
-            .max_by_key(|run| run.len() * if is_element(run) { 4 } else { 1 })?;
-        let without = |run: Range<usize>| match run.start < hole.start {
-            true => Context {
-                left: [&word[..run.start], &word[run.end..hole.start]].concat(),
-                right: context.right.clone(),
-            },
-            false => {
-                Context { left: context.left.clone(), right: [&word[hole.end..run.start], &word[run.end..]].concat() }
-            }
-        };
-        Some((without(run.clone()), seam(&run)))
     }
 }
