@@ -24,9 +24,6 @@ pub(super) const FINE: usize = 8000;
 /// The mean length of the sentences on which precision is measured.
 const TYPICAL_LENGTH: f64 = 45.0;
 
-/// The last audit may make the network so many times as large.
-const MOST_GROWTH: usize = 5;
-
 /// The last audit ends after so many rounds without a gain.
 const PATIENCE: usize = 8;
 
@@ -54,7 +51,7 @@ impl Engine {
     /// To mend rare faults can bring in common ones, so the faults of the last round stay.
     pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) {
         let mut best = None::<Self>;
-        let (most_edges, mut patience) = (MOST_GROWTH * self.network.edge_count(), PATIENCE);
+        let mut patience = PATIENCE;
         for round in 1.. {
             let Round { rejected, is_conclusive } = self.audit(FINE, oracle).await;
             if is_conclusive {
@@ -63,7 +60,7 @@ impl Engine {
             if best.as_ref().is_none_or(|best| self.fault_distance > best.fault_distance) {
                 (best, patience) = (Some(self.clone()), PATIENCE);
             }
-            if patience == 0 || round == MOST_ROUNDS || self.network.edge_count() > most_edges {
+            if patience == 0 || round == MOST_ROUNDS || !self.has_room() {
                 break;
             }
             patience -= 1;
@@ -84,7 +81,7 @@ impl Engine {
         let count = (wanted as f64 / self.answered_share) as usize;
         let mut drawn = self.draw(self.network.grammar(&self.postponed), count, length).await;
         // Users draw from the printed grammar, which favours other sentences.
-        if self.stage == Stage::Narrowing {
+        if self.stage != Stage::Growing {
             drawn.truncate(count.div_ceil(4));
             drawn.extend(self.draw(self.grammar(), count - count.div_ceil(4), length).await);
         }

@@ -66,7 +66,7 @@ pub(super) enum Stage {
     /// By [cutting](super::cut) an edge and covering the examples again.
     Growing,
     /// By [taking out](super::narrow) only what is refused.
-    Narrowing,
+    Narrowing { most_edges: usize },
 }
 
 #[derive(Clone, Debug)]

@@ -20,9 +20,17 @@ use crate::learner::asker::{all, bisect, filter, pause};
 /// So many of the examples that a mend has lost are asked why.
 const COMPLAINTS: usize = 16;
 
+/// Narrowing may add so many edges. Exactness in rare cases is not worth a grammar that no one can read or use.
+const ROOM: usize = 2000;
+
 impl Engine {
+    pub(super) fn has_room(&self) -> bool {
+        !matches!(self.stage, Stage::Narrowing { most_edges } if self.network.edge_count() > most_edges)
+    }
+
     pub(super) fn begin_narrowing(&mut self) {
-        (self.stage, self.postponed) = (Stage::Narrowing, Postponed::default());
+        self.stage = Stage::Narrowing { most_edges: self.network.edge_count() + ROOM };
+        self.postponed = Postponed::default();
         self.mends.clear();
         // Variants will take over many uses of these edges.
         let used = Vec::from_iter(self.network.edges().filter(|&edge| self.weight(edge) > 0));
@@ -37,6 +45,9 @@ impl Engine {
         let ends = [Some(first), last.map(|last| last.0), call.as_ref().map(|call| call.edge)];
         if let Some(guess) = ends.into_iter().flatten().find(|&edge| self.is_guess(edge)) {
             return self.ban(guess);
+        }
+        if !self.has_room() {
+            return;
         }
         if let Some(call) = call {
             return self.narrow_call(call, (module, [self.network.through(first), suffix].concat()), oracle).await;

@@ -45,7 +45,7 @@ impl Engine {
             sentences.clear();
             oracle.begin("split");
             let mut suspects = Vec::new();
-            let former = (self.stage == Stage::Narrowing).then(|| self.clone());
+            let former = (self.stage != Stage::Growing).then(|| self.clone());
             for fault in faults {
                 let (sentence, cuts) = (fault.sentence.clone(), self.banned.len());
                 let is_open = [&fault.first]
@@ -56,7 +56,7 @@ impl Engine {
                 if is_open && !self.is_stubborn(&sentence) && !self.gives_up_on(&fault) {
                     match self.stage {
                         Stage::Growing => suspects.extend(self.mend(fault, oracle).await),
-                        Stage::Narrowing => self.narrow(fault, oracle).await,
+                        Stage::Narrowing { .. } => self.narrow(fault, oracle).await,
                     }
                 }
                 *self.mends.entry(sentence.clone()).or_default() += usize::from(self.banned.len() > cuts);
