@@ -88,7 +88,7 @@ pub(crate) struct Engine {
     pub(super) objections: HashMap<(StateId, ModuleId), Vec<Word>>,
     /// Members that a module has failed to learn. Its callers learn them on their own.
     pub(super) failures: HashSet<(ModuleId, Word)>,
-    /// How often each token has been at fault on an edge that few examples use.
+    /// How often each rare token has been at fault.
     pub(super) strikes: HashMap<Token, usize>,
     /// How often the fault of each short sentence has been mended.
     pub(super) mends: HashMap<Word, usize>,

@@ -95,7 +95,7 @@ impl Engine {
     }
 
     /// Whether nothing but an analogy speaks for an edge.
-    fn is_guess(&self, edge: Edge) -> bool {
+    pub(super) fn is_guess(&self, edge: Edge) -> bool {
         self.weight(edge) == 0 && !self.inherited.contains(&edge)
     }
 

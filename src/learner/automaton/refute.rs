@@ -6,8 +6,8 @@ use hashbrown::HashSet;
 
 use super::blame::{Call, Fault};
 use super::cut::LIGHT;
-use super::engine::{Engine, Oracle, Stage};
-use super::network::{Edge, Label, ModuleId, Word};
+use super::engine::{Engine, Example, Oracle, Stage};
+use super::network::{Edge, Label, Word};
 use crate::learner::asker::{all, filter, pause};
 
 /// How often a sentence is traced anew, if the network still or again derives it.
@@ -97,30 +97,27 @@ impl Engine {
     ///
     /// Such a token mostly obeys a rule that no grammar can state, as a label does that must be defined just once.
     fn gives_up_on(&mut self, fault: &Fault) -> bool {
-        let edges = [&fault.first]
-            .into_iter()
-            .chain(&fault.between)
-            .filter(|edge| (1..=self.examples.len() / RARE).contains(&(self.weight(**edge) as usize)));
-        let tokens = BTreeSet::from_iter(
-            edges.filter_map(|edge| if let Label::Token(token) = edge.label { Some(token) } else { None }),
-        );
-        for token in tokens {
-            if *self.strikes.entry(token).and_modify(|strikes| *strikes += 1).or_default() != STRIKES {
+        let edges = || [&fault.first].into_iter().chain(&fault.between);
+        if edges().any(|&edge| self.is_guess(edge)) {
+            return false;
+        }
+        // A fault that begins at the end of a module is about what that has just read.
+        let before = self.network[fault.first.from].incoming.iter().filter(|_| fault.first.label == Label::Empty);
+        let token = |edge: &Edge| if let Label::Token(token) = edge.label { Some(token) } else { None };
+        for token in BTreeSet::from_iter(edges().chain(before).filter_map(token)) {
+            let has = |example: &&Example| example.text.tokens.contains(&token);
+            let given = || self.examples.iter().filter(|example| example.copies > 0);
+            if given().filter(has).nth(given().count() / RARE).is_some()
+                || *self.strikes.entry(token).and_modify(|strikes| *strikes += 1).or_default() < STRIKES
+            {
                 continue;
             }
-            let users = Vec::from_iter(
-                (0..self.examples.len()).filter(|&index| self.examples[index].text.tokens.contains(&token)),
-            );
-            if users.iter().filter(|&&index| self.examples[index].module == ModuleId::TOP).count()
-                <= self.examples.len() / RARE
-            {
-                log::debug!("given up on {}", self.show(&[token]));
-                Vec::from_iter(self.network.edges().filter(|edge| edge.label == Label::Token(token)))
-                    .into_iter()
-                    .for_each(|edge| self.ban(edge));
-                users.into_iter().for_each(|example| self.settle(example, None));
-                return true;
-            }
+            log::debug!("given up on {}", self.show(&[token]));
+            let users = Vec::from_iter((0..self.examples.len()).filter(|&index| has(&&self.examples[index])));
+            let edges = Vec::from_iter(self.network.edges().filter(|edge| edge.label == Label::Token(token)));
+            edges.into_iter().for_each(|edge| self.ban(edge));
+            users.into_iter().for_each(|example| self.settle(example, None));
+            return true;
         }
         false
     }
