@@ -17,7 +17,7 @@ const MOST_PASSES: usize = 12;
 const MOST_MENDS: usize = 6;
 
 /// A token is given up after so many faults, if at most one in so many examples has it.
-const STRIKES: usize = 3;
+const STRIKES: usize = 8;
 const RARE: usize = 200;
 
 impl Engine {
