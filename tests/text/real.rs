@@ -49,6 +49,8 @@ fn tags_agree_and_attributes_differ() {
         let error = roxmltree::Document::parse(&sample).err();
         assert!(matches!(error, None | Some(roxmltree::Error::DuplicatedAttribute(..))), "{error:?} in {sample:?}");
     }
+    let precision = precision(&grammar, |text| roxmltree::Document::parse(text).is_ok());
+    assert!(precision >= 0.97, "{precision}");
 }
 
 #[test]
