@@ -22,19 +22,14 @@ impl Output {
     pub(super) fn new(structure: Structure<'_>, texts: &[&str], is_checked: bool) -> Self {
         let Structure { lexer, rules, covered, spelled } = structure;
         let covered: HashSet<_> = covered.into_iter().chain(spelled.iter().copied()).collect();
+        // What the learner has given up is not parsed, since the rules may be very ambiguous on it.
+        let mut wholes: Vec<_> = texts.iter().copied().filter(|text| !covered.contains(text)).collect();
+        let mut grammar = with_wholes(&rules, &lexer, &wholes);
         let words = || texts.iter().map(|text| Vec::from_iter(text.chars()));
-        let mut grammar = with_wholes(&rules, &lexer, &[]);
-        let mut wholes = Vec::new();
-        if !is_checked {
-            wholes.extend(texts.iter().filter(|text| !covered.contains(*text)));
-        } else if grammar.record_usage(words()) < texts.len() {
+        if is_checked && grammar.record_usage(words()) < texts.len() {
             let mut parser = grammar.parser();
             wholes.extend(texts.iter().zip(words()).filter(|(_, word)| !parser.accepts(word)).map(|(text, _)| text));
-        }
-        if !wholes.is_empty() {
             grammar = with_wholes(&rules, &lexer, &wholes);
-        }
-        if is_checked && !wholes.is_empty() {
             grammar.record_usage(words());
         }
         add_evidence(&mut grammar, texts);
