@@ -24,6 +24,9 @@ pub(super) const FINE: usize = 8000;
 /// The mean length of the sentences on which precision is measured.
 const TYPICAL_LENGTH: f64 = 45.0;
 
+/// The last audit may make a small network so many times as large.
+const MOST_GROWTH: usize = 5;
+
 /// The last audit ends after so many rounds without a gain.
 const PATIENCE: usize = 8;
 
@@ -51,7 +54,7 @@ impl Engine {
     /// To mend rare faults can bring in common ones, so the faults of the last round stay.
     pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) {
         let mut best = None::<Self>;
-        let mut patience = PATIENCE;
+        let (most_edges, mut patience) = (MOST_GROWTH * self.network.edge_count(), PATIENCE);
         for round in 1.. {
             let Round { rejected, is_conclusive } = self.audit(FINE, oracle).await;
             if is_conclusive {
@@ -60,7 +63,7 @@ impl Engine {
             if best.as_ref().is_none_or(|best| self.fault_distance > best.fault_distance) {
                 (best, patience) = (Some(self.clone()), PATIENCE);
             }
-            if patience == 0 || round == MOST_ROUNDS || !self.has_room() {
+            if patience == 0 || round == MOST_ROUNDS || !self.has_room() || self.network.edge_count() > most_edges {
                 break;
             }
             patience -= 1;

@@ -109,6 +109,7 @@ impl Engine {
             let given = || self.examples.iter().filter(|example| example.copies > 0);
             if given().filter(has).nth(given().count() / RARE).is_some()
                 || *self.strikes.entry(token).and_modify(|strikes| *strikes += 1).or_default() < STRIKES
+                || given().count() < RARE
             {
                 continue;
             }
