@@ -1,11 +1,13 @@
 //! From tokens to text.
 
+use std::borrow::Cow;
+
 use fastrand::Rng;
 use hashbrown::HashSet;
+use smallvec::SmallVec;
 
-use super::fence::Source;
 use super::pattern::choose;
-use super::reader::{Gap, Match, Place, Reader, ReadingId, Stack};
+use super::reader::{Gap, Place, Reader, ReadingId, Stack};
 use super::{Extent, Form, Kind, Lexer, Role, Scanner, Token};
 
 /// How many members of a kind are tried at one place, and how many spellings of a whole sentence.
@@ -13,6 +15,9 @@ const ATTEMPTS: usize = 12;
 
 /// Gives the text of the token at an index, for an attempt that is counted from zero. `None` leaves it to the printer.
 pub(crate) type Members<'m> = &'m mut dyn FnMut(usize, Token, usize) -> Option<String>;
+
+/// A gap, in pieces of trivia.
+type Pieces = SmallVec<[Cow<'static, str>; 2]>;
 
 /// A text in parts: for each token the gap before it and its own text, and then the last gap. Markers have neither.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,8 +52,15 @@ impl Printer {
     /// The tokens with random members, which differ if they can, and random trivia. The same seed gives the same text.
     pub fn random(&mut self, tokens: &[Token], seed: u64) -> Option<String> {
         let mut rng = Rng::with_seed(seed);
-        let varied = (0..ATTEMPTS).find_map(|_| self.spell(tokens, &mut |_, _, _| None, Some(&mut rng)));
-        varied.map(|spelling| spelling.text()).or_else(|| self.plain(tokens))
+        let stuck = match self.try_spell(tokens, &mut |_, _, _| None, Some(&mut rng)) {
+            Ok(spelling) => return Some(spelling.text()),
+            Err(stuck) => stuck,
+        };
+        let plain = self.try_spell(tokens, &mut |_, _, _| None, None);
+        // Where two such different spellings fail at the same token, the tokens are at fault.
+        let attempts = if plain == Err(stuck) { 0 } else { ATTEMPTS - 1 };
+        let varied = (0..attempts).find_map(|_| self.spell(tokens, &mut |_, _, _| None, Some(&mut rng)));
+        varied.or(plain.ok()).map(|spelling| spelling.text())
     }
 
     pub(crate) fn scanner(&mut self) -> &mut Scanner {
@@ -57,31 +69,38 @@ impl Printer {
 
     /// Prints with the members given. The others, and the gaps, are random if there is an `rng`, and else plain.
     pub(crate) fn spell(&mut self, tokens: &[Token], members: Members, rng: Option<&mut Rng>) -> Option<Spelling> {
+        self.try_spell(tokens, members, rng).ok()
+    }
+
+    /// Fails with the index of the token that could not be written, or else the number of tokens.
+    fn try_spell(&mut self, tokens: &[Token], members: Members, rng: Option<&mut Rng>) -> Result<Spelling, usize> {
         let lexer = self.scanner.reader.lexer.clone();
         if let &[token] = tokens
             && let Some(Form::Whole(text)) = lexer.kind(token).map(|kind| &kind.form)
         {
-            return Some(Spelling(vec![String::new(), text.clone(), String::new()]));
+            return Ok(Spelling(vec![String::new(), text.clone(), String::new()]));
         }
         let mut line = Line::new(&lexer, &mut self.scanner.reader, rng);
         let mut returns = returns(tokens);
         let (mut parts, mut marker) = (Vec::with_capacity(2 * tokens.len() + 1), None);
         for (index, &token) in tokens.iter().enumerate() {
             match token {
-                Token::INDENT => line.indent(returns.pop()?),
-                Token::DEDENT => line.dedent()?,
+                Token::INDENT => line.indent(returns.pop().ok_or(index)?),
+                Token::DEDENT => line.dedent().ok_or(index)?,
                 _ if token.is_marker() => marker = Some(token),
                 _ => {
-                    parts.extend(line.write(marker.take(), token, |attempt| members(index, token, attempt))?);
+                    parts.extend(
+                        line.write(marker.take(), token, |attempt| members(index, token, attempt)).ok_or(index)?,
+                    );
                     continue;
                 }
             }
             parts.extend([String::new(), String::new()]);
         }
-        let [gap, _] = line.write(marker, Token::EDGE, |_| Some(String::new()))?;
+        let [gap, _] = line.write(marker, Token::EDGE, |_| Some(String::new())).ok_or(tokens.len())?;
         parts.push(gap);
         let spelling = Spelling(parts);
-        self.scanner.reads(&spelling.text(), tokens).then_some(spelling)
+        self.scanner.reads(&spelling.text(), tokens).then_some(spelling).ok_or(tokens.len())
     }
 }
 
@@ -116,6 +135,8 @@ struct Line<'p> {
     deferred: String,
     /// The random members so far.
     drawn: HashSet<String>,
+    /// A buffer for two lexemes in a row.
+    joined: String,
 }
 
 /// How well a gap and a member do at a place.
@@ -147,8 +168,8 @@ impl Fit {
 
 impl<'p> Line<'p> {
     fn new(lexer: &'p Lexer, reader: &'p mut Reader, rng: Option<&'p mut Rng>) -> Self {
-        let (stack, place, last, depths, shifts, ended, deferred, drawn) = Default::default();
-        Self { lexer, reader, rng, stack, place, last, depths, shifts, ended, deferred, drawn }
+        let (stack, place, last, depths, shifts, ended, deferred, drawn, joined) = Default::default();
+        Self { lexer, reader, rng, stack, place, last, depths, shifts, ended, deferred, drawn, joined }
     }
 
     fn depth(&self) -> usize {
@@ -173,18 +194,22 @@ impl<'p> Line<'p> {
         token: Token,
         mut given: impl FnMut(usize) -> Option<String>,
     ) -> Option<[String; 2]> {
-        let mut best: Option<(Fit, Vec<String>, String, Place, ReadingId)> = None;
+        let mut best: Option<(Fit, Pieces, String, Place, ReadingId)> = None;
+        let (last, mut failed) = (std::mem::take(&mut self.last), None);
         for attempt in 0..ATTEMPTS {
             let given = given(attempt);
             let is_fixed = given.is_some() || self.lexer.kind(token).is_some_and(|kind| kind.text().is_some());
             let member = given.or_else(|| self.member(token, attempt))?;
+            if failed.as_ref() == Some(&member) {
+                continue;
+            }
             let (own, _) = self.arrange(token, &member);
             for is_unusual in [false, true] {
-                if is_unusual && best.is_some() {
+                if is_unusual && (best.is_some() || marker == Some(Token::TOUCH)) {
                     break;
                 }
                 for gap in self.gaps(marker, token, is_unusual) {
-                    if let Some((fit, place, reading)) = self.fit(&gap, marker, token, &own)
+                    if let Some((fit, place, reading)) = self.fit(&last, &gap, marker, token, &own)
                         && best.as_ref().is_none_or(|best| fit > best.0)
                     {
                         best = Some((fit, gap, member.clone(), place, reading));
@@ -197,6 +222,7 @@ impl<'p> Line<'p> {
             if best.as_ref().is_some_and(|best| best.0 > Fit::Tight || is_fixed || self.rng.is_none()) {
                 break;
             }
+            failed = best.is_none().then_some(member);
         }
         let (_, pieces, member, place, reading) = best?;
         let mut gap = String::new();
@@ -209,8 +235,8 @@ impl<'p> Line<'p> {
         let (own, deferred) = self.arrange(token, &member);
         self.deferred.push_str(&deferred);
         self.place = self.stack.pass(self.reader, place, reading, &own);
-        (self.last, self.shifts, self.ended) = ((place, own.clone()), false, None);
-        Some([gap, own])
+        (self.last, self.shifts, self.ended) = ((place, own.to_string()), false, None);
+        Some([gap, own.into_owned()])
     }
 
     fn member(&mut self, token: Token, attempt: usize) -> Option<String> {
@@ -226,27 +252,27 @@ impl<'p> Line<'p> {
     }
 
     /// The text of a member at this place, and what it leaves for after the next line break.
-    fn arrange(&self, token: Token, member: &str) -> (String, String) {
+    fn arrange<'m>(&self, token: Token, member: &'m str) -> (Cow<'m, str>, String) {
         let fence = self
             .lexer
             .kind(token)
             .and_then(|kind| if let Form::Fence(fence) = &kind.form { Some(fence) } else { None });
         match fence.map(|fence| &fence.extent).zip(member.split_once('\n')) {
-            Some((Extent::HereDocument, (opener, lines))) => (opener.to_owned(), format!("{lines}\n")),
+            Some((Extent::HereDocument, (opener, lines))) => (opener.into(), format!("{lines}\n")),
             Some((Extent::Indented, (opener, lines))) => {
                 let lines = lines.split('\n').map(|line| format!("\n{:1$}{2}", "", self.depth() + 2, line.trim()));
-                ((opener.to_owned() + &String::from_iter(lines)).trim_end().to_owned(), String::new())
+                ((opener.to_owned() + &String::from_iter(lines)).trim_end().to_owned().into(), String::new())
             }
-            _ => (member.to_owned(), String::new()),
+            _ => (member.into(), String::new()),
         }
     }
 
     /// Gaps that may give the marker, each in pieces of trivia, the preferred first.
     ///
     /// The unusual ones serve a lexer that takes no plain space or line feed here.
-    fn gaps(&mut self, marker: Option<Token>, token: Token, is_unusual: bool) -> Vec<Vec<String>> {
+    fn gaps(&mut self, marker: Option<Token>, token: Token, is_unusual: bool) -> Vec<Pieces> {
         let (is_first, is_last) = (self.place.before == ReadingId::EDGE, token == Token::EDGE);
-        let plain: &[&str] = match marker {
+        let plain: &[&'static str] = match marker {
             _ if is_unusual => &["\t", "\r\n", "\n"],
             Some(Token::TOUCH) => &[""],
             Some(_) => &["\n", ""],
@@ -254,29 +280,29 @@ impl<'p> Line<'p> {
             None if is_first || is_last => &["", " ", "\n"],
             None => &[" ", "", "\n"],
         };
-        let pieces = |gap: &str| Vec::from_iter((!gap.is_empty()).then(|| gap.to_owned()));
-        let mut gaps: Vec<_> = plain.iter().copied().map(pieces).collect();
+        let pieces = |gap: Cow<'static, str>| Pieces::from_iter((!gap.is_empty()).then_some(gap));
+        let mut gaps: Vec<_> = plain.iter().map(|&gap| pieces(gap.into())).collect();
         let (lexer, mode) = (self.lexer, self.place.mode);
         let trivia = lexer.kinds.iter().filter(|kind| kind.is_trivia() && lexer.holds_in(&kind.modes, mode));
         if is_unusual {
-            gaps.extend(trivia.filter_map(shortest).map(|member| vec![member]));
+            gaps.extend(trivia.filter_map(shortest).map(|member| pieces(member.into())));
         } else if let Some(rng) = self.rng.as_mut().filter(|_| marker != Some(Token::TOUCH) && self.deferred.is_empty())
         {
             match rng.u8(..8) {
-                0..3 => gaps.insert(0, Vec::new()),
+                0..3 => gaps.insert(0, Pieces::new()),
                 3 => {
                     // A line that is continued has a token on both sides.
                     let is_inside = !is_first && !is_last && marker.is_none();
                     let trivia: Vec<_> = trivia.filter(|kind| is_inside || kind.role != Role::Continuation).collect();
                     let drawn = (0..rng.u8(1..3)).filter_map(|_| sample(choose(rng, &trivia)?, rng));
-                    let drawn: Vec<_> = drawn.collect();
-                    gaps.splice(0..0, [drawn.clone(), [drawn, pieces("\n")].concat()]);
+                    let drawn: Pieces = drawn.map(Cow::from).collect();
+                    gaps.splice(0..0, [drawn.clone(), drawn.into_iter().chain(["\n".into()]).collect()]);
                 }
                 _ => {}
             }
         }
         if lexer.indentation.modes.contains(&mode) && !is_last {
-            let indentation = pieces(&" ".repeat(self.depth()));
+            let indentation = pieces(" ".repeat(self.depth()).into());
             let opens_block = self.reader.reading(self.place.before).opens_block;
             gaps.retain_mut(|gap| {
                 let begins_line = gap.last().map_or(is_first, |piece| piece.ends_with('\n'));
@@ -292,27 +318,28 @@ impl<'p> Line<'p> {
     /// Whether the gap and the member are read as the marker and the token, and the place and reading of the member.
     fn fit(
         &mut self,
-        gap: &[String],
+        last: &(Place, String),
+        gap: &[Cow<str>],
         marker: Option<Token>,
         token: Token,
         member: &str,
     ) -> Option<(Fit, Place, ReadingId)> {
         let (mut place, mut fit) = (self.place, Fit::Clear);
-        let mut last = (self.last.0, self.last.1.clone());
+        let mut last = (last.0, &*last.1);
         for piece in gap {
             let id = self.whole(place, piece)?;
             self.lexer.kind(self.reader.reading(id).kinds[0])?.is_trivia().then_some(())?;
             // Blanks may run together, but nothing may run into a token or a comment.
             if place.gap == Gap::None || !last.1.trim().is_empty() {
-                fit = fit.min(self.parting(last.0, &last.1, piece)?);
+                fit = fit.min(self.parting(last.0, last.1, piece)?);
             }
-            last = (place, piece.clone());
+            last = (place, piece);
             place = self.stack.pass(self.reader, place, id, piece);
         }
         let mut id = ReadingId::EDGE;
         if token != Token::EDGE {
             id = self.whole(place, member).filter(|&id| self.reader.reading(id).kinds.contains(&token))?;
-            fit = fit.min(self.parting(last.0, &last.1, member)?);
+            fit = fit.min(self.parting(last.0, last.1, member)?);
         }
         let seen =
             if token == Token::EDGE && self.lexer.ends_last_line { Place { gap: Gap::Break, ..place } } else { place };
@@ -321,7 +348,7 @@ impl<'p> Line<'p> {
 
     /// The reading of a text that is one lexeme.
     fn whole(&mut self, place: Place, text: &str) -> Option<ReadingId> {
-        let found = self.read(place, text).filter(|found| found.end == text.len())?.reading;
+        let found = self.reader.read_fragment(place, text).filter(|found| found.end == text.len())?.reading;
         self.stack.allows(self.reader.reading(found), text).then_some(found)
     }
 
@@ -330,14 +357,12 @@ impl<'p> Line<'p> {
         if first.is_empty() {
             return Some(Fit::Clear);
         }
-        self.read(place, &[first, next].concat()).filter(|found| found.end == first.len())?;
-        let runs_on = self.read(place, &[first, next, "q"].concat()).is_none_or(|found| found.reach > first.len() + 1);
+        self.joined.clear();
+        self.joined.extend([first, next, "q"]);
+        let both = &self.joined[..first.len() + next.len()];
+        self.reader.read_fragment(place, both).filter(|found| found.end == first.len())?;
+        let runs_on = self.reader.read_fragment(place, &self.joined).is_none_or(|found| found.reach > first.len() + 1);
         Some(if runs_on { Fit::Tight } else { Fit::between(first.chars().next_back()?, next.chars().next()?) })
-    }
-
-    fn read(&mut self, place: Place, text: &str) -> Option<Match> {
-        self.reader.begin(Source::Fragment);
-        self.reader.read(place, text, 0)
     }
 }
 

@@ -108,10 +108,18 @@ impl Reader {
         self.fences.get_mut(&token)
     }
 
-    /// Must be called before another text is read.
-    pub(super) fn begin(&mut self, source: Source) {
+    /// Must be called before another whole text is read.
+    pub(super) fn begin(&mut self) {
         self.contexts.iter_mut().for_each(|context| context.matcher.forget());
-        self.fences.values_mut().for_each(|fence| fence.begin(source));
+        self.fences.values_mut().for_each(|fence| fence.begin(Source::Whole));
+    }
+
+    /// The first lexeme of a [fragment](Source::Fragment), which needs no call of [`begin`](Self::begin).
+    pub(super) fn read_fragment(&mut self, place: Place, text: &str) -> Option<Match> {
+        let index = self.context(place);
+        self.contexts[index].matcher.forget();
+        self.fences.values_mut().for_each(|fence| fence.begin(Source::Fragment));
+        self.read(place, text, 0)
     }
 
     /// The lexeme at `at`.

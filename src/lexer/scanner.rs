@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::fence::Source;
 use super::reader::{Gap, Match, Place, Reader, ReadingId, Stack};
 use super::{Extent, Form, Lexer, ModeId, Role, Token};
 
@@ -87,7 +86,7 @@ impl Scanner {
             ({ emit })(Lexeme { token, span: 0..text.len(), mode: ModeId::default(), reading });
             return Ok(());
         }
-        self.reader.begin(Source::Whole);
+        self.reader.begin();
         let body = text.strip_prefix('\u{feff}').filter(|_| self.reader.lexer.skips_byte_order_mark).unwrap_or(text);
         let at = text.len() - body.len();
         let (stack, place, depths, here_documents) = Default::default();
