@@ -30,6 +30,10 @@ pub(super) struct Root {
     /// The index of a body that derives the empty word.
     pub(super) empty_body: Option<u32>,
     pub(super) has_several_empty_trees: bool,
+    /// Roots of one group can begin each other's phrases.
+    pub(super) group: u32,
+    /// Whether its phrases can begin with one of its own.
+    pub(super) is_left_recursive: bool,
     /// Roots with the same number can derive each other.
     pub(super) cycle: u32,
 }
@@ -50,6 +54,8 @@ pub(super) struct Automaton {
     pub(super) after_terminal: Groups<u32>,
     /// For each root, those that can begin its rules.
     pub(super) left_corners: Groups<u32>,
+    /// The roots of each [group](Root::group).
+    pub(super) groups: Groups<u32>,
     /// The states from which a rule can end without a further symbol.
     pub(super) may_end: FixedBitSet,
     /// For each terminal, the states with an edge for it.
@@ -99,25 +105,32 @@ impl Automaton {
         let units = Groups::new(count, units);
         let cycles = components(count, |root| units[root as u32].iter().map(|&callee| callee as usize));
         let several = several_empty_trees(flat);
-        let root = |(&nonterminal, cycle): (&u32, usize)| {
+        let left_corners = Groups::new(count, left_corners);
+        let corner_cycles = components(count, |root| left_corners[root as u32].iter().map(|&callee| callee as usize));
+        let root = |(root, &nonterminal): (usize, &u32)| {
             let empty = flat.shortest[nonterminal as usize].filter(|shortest| shortest.length == 0);
             let empty_body = empty.map(|empty| flat.rules[empty.rule as usize].index);
             Root {
                 nonterminal,
                 empty_body,
                 has_several_empty_trees: several[nonterminal as usize],
-                cycle: cycle as u32,
+                group: corner_cycles[root] as u32,
+                is_left_recursive: left_corners[root as u32]
+                    .iter()
+                    .any(|&callee| corner_cycles[callee as usize] == corner_cycles[root]),
+                cycle: cycles[root] as u32,
             }
         };
         Self {
-            roots: nonterminals.iter().zip(cycles).map(root).collect(),
+            roots: nonterminals.iter().enumerate().map(root).collect(),
             first_operand: flat.nonterminals().end,
             edges: Groups::new(states.len(), edges().map(|((from, atom), to)| (from, (atom, to)))),
             terminals: flat.terminals.clone(),
             skips: Groups::new(states.len(), skips),
             after_root: Groups::new(count, after_root),
             after_terminal: Groups::new(flat.terminals.len(), after_terminal),
-            left_corners: Groups::new(count, left_corners),
+            left_corners,
+            groups: Groups::new(count, corner_cycles.iter().map(|&group| group as u32).zip(0..)),
             scanners: Groups::new(flat.terminals.len(), scanners),
             same_beginning: Groups::new(states.len(), same_beginning),
             endings: Groups::new(count, endings),
@@ -129,6 +142,12 @@ impl Automaton {
     #[inline]
     pub(super) fn state(&self, state: u32) -> &State {
         &self.states[state as usize]
+    }
+
+    /// The group of the root that a state belongs to.
+    #[inline]
+    pub(super) fn group_of(&self, state: u32) -> u32 {
+        self.root(self.state(state).root).group
     }
 
     #[inline]

@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use super::automaton::Automaton;
-use super::chart::{Chart, Item};
-use super::lookahead::Next;
-use super::sets::{ClosureId, Ending, Set};
+use super::chart::Chart;
+use super::rounds::Rounds;
+use super::sets::{ClosureId, Ending};
 use crate::grammar::flat::Atom;
 use crate::work;
 
@@ -28,23 +28,6 @@ struct Part {
     atom: Atom,
     start: u32,
     end: u32,
-}
-
-/// At some position, a completion that has moved on the waiting states of an item.
-#[derive(Clone, Copy, Debug)]
-struct Link {
-    /// The origin of the item.
-    origin: u32,
-    waiting: Set,
-    completion: Item,
-}
-
-/// What the round at one position did, down to some origin. The chart keeps only the items that can go on.
-#[derive(Clone, Debug, Default)]
-struct Replay {
-    items: Range<u32>,
-    links: Range<u32>,
-    floor: u32,
 }
 
 /// A place in a rule and in the word, from which the end of the phrase can be reached.
@@ -68,12 +51,10 @@ struct Element {
 
 pub(super) struct Deriver<'c> {
     chart: &'c mut Chart,
+    rounds: &'c mut Rounds,
     automaton: &'c Automaton,
     /// By nonterminal.
     is_list: &'c [bool],
-    replays: Vec<Replay>,
-    items: Vec<Item>,
-    links: Vec<Link>,
     boundaries: Vec<Boundary>,
     parts: Vec<Part>,
     elements: Vec<Element>,
@@ -83,10 +64,14 @@ pub(super) struct Deriver<'c> {
 
 impl<'c> Deriver<'c> {
     /// The chart must have accepted its input.
-    pub(super) fn new(chart: &'c mut Chart, automaton: &'c Automaton, is_list: &'c [bool]) -> Self {
-        let (items, links, boundaries, parts, elements, is_ambiguous) = Default::default();
-        let replays = vec![Replay::default(); chart.input.len()];
-        Self { chart, automaton, is_list, replays, items, links, boundaries, parts, elements, is_ambiguous }
+    pub(super) fn new(
+        chart: &'c mut Chart,
+        rounds: &'c mut Rounds,
+        automaton: &'c Automaton,
+        is_list: &'c [bool],
+    ) -> Self {
+        let (boundaries, parts, elements, is_ambiguous) = Default::default();
+        Self { chart, rounds, automaton, is_list, boundaries, parts, elements, is_ambiguous }
     }
 
     pub(super) fn derive(mut self, visitor: &mut impl Visitor) {
@@ -227,10 +212,10 @@ impl<'c> Deriver<'c> {
             }
             if self.boundaries.len() > layer.end + 1 {
                 // Each layer goes from right to left, so of two steps from one position the longer comes first.
-                let mut added = self.boundaries.split_off(layer.end);
-                added.sort_by_key(|boundary| std::cmp::Reverse(boundary.position));
-                added.dedup_by_key(|boundary| boundary.position);
-                self.boundaries.append(&mut added);
+                self.boundaries[layer.end..].sort_by_key(|boundary| std::cmp::Reverse(boundary.position));
+                let mut last = None;
+                let is_repeated = |boundary: &mut Boundary| last.replace(boundary.position) == Some(boundary.position);
+                self.boundaries.extract_if(layer.end.., is_repeated).for_each(drop);
             }
             (layer, state) = (layer.end..self.boundaries.len(), before);
         }
@@ -250,15 +235,8 @@ impl<'c> Deriver<'c> {
             self.boundaries.push(boundary);
         }
         if state != ending.root {
-            let links = &self.replays[end as usize].links;
-            let links = &self.links[links.start as usize..links.end as usize];
-            let own = links[links.partition_point(|link| link.origin < span.start)..].iter();
-            for Link { waiting, completion, .. } in own.take_while(|link| link.origin == span.start) {
-                work::count(1);
-                if sets.has(sets.closure(completion.closure).completed, callee) && sets.has(*waiting, state) {
-                    self.boundaries.push(Boundary { position: completion.origin, ..boundary });
-                }
-            }
+            let found = |position| self.boundaries.push(Boundary { position, ..boundary });
+            self.rounds.splits(self.chart, span.start..end, state, callee, found);
         }
         if self.automaton.state(state).is_initial
             && let Some(inner) = sets.details(closure).endings(callee).first()
@@ -271,32 +249,8 @@ impl<'c> Deriver<'c> {
         }
     }
 
-    /// The closure of an origin at a position, with its details ready.
     #[inline]
     fn closure(&mut self, position: u32, origin: u32) -> Option<ClosureId> {
-        let replay = &self.replays[position as usize];
-        if replay.items.is_empty() || replay.floor > origin {
-            self.replay(position as usize, origin);
-        }
-        let items = &self.replays[position as usize].items;
-        let items = &self.items[items.start as usize..items.end as usize];
-        let closure = items[items.binary_search_by(|item| origin.cmp(&item.origin)).ok()?].closure;
-        self.chart.sets.prepare_details(closure);
-        Some(closure)
-    }
-
-    /// Outer phrases are asked about first, so a round is replayed once, and no further than the tree needs.
-    fn replay(&mut self, position: usize, floor: u32) {
-        let (items, links) = (self.items.len(), self.links.len());
-        let next: Next = self.chart.input[position];
-        let mut advanced = smallvec::SmallVec::<[(u32, Set); 8]>::new();
-        self.chart.begin_round(position);
-        while let Some(completion) = self.chart.step(floor, next, |origin, waiting| advanced.push((origin, waiting))) {
-            self.items.push(completion);
-            self.links.extend(advanced.drain(..).map(|(origin, waiting)| Link { origin, waiting, completion }));
-        }
-        self.links[links..].sort_unstable_by_key(|link| link.origin);
-        let [items, links] = [(items, self.items.len()), (links, self.links.len())].map(|(a, b)| a as u32..b as u32);
-        self.replays[position] = Replay { items, links, floor };
+        self.rounds.closure(self.chart, position, origin)
     }
 }

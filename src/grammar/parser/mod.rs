@@ -2,10 +2,12 @@
 
 mod automaton;
 mod chart;
+mod crowd;
 mod derivation;
 mod error;
 mod input;
 mod lookahead;
+mod rounds;
 mod sets;
 #[cfg(test)]
 mod tests;
@@ -23,6 +25,7 @@ use self::chart::Chart;
 use self::derivation::Deriver;
 use self::input::{Lexemes, Symbols};
 use self::lookahead::{Lookahead, Next};
+use self::rounds::Rounds;
 use self::sets::Sets;
 use self::tree::{Builder, Labels};
 use super::alphabet::Alphabet;
@@ -42,12 +45,14 @@ use crate::{Answer, MembershipOracle, Result, Symbol};
 ///
 /// # Complexity
 /// For a word of n symbols or tokens: O(n) time with an LR grammar, O(n²) with an unambiguous one, and O(n³) at worst.
+/// The ambiguity of lists within lists costs only O(n). Memory is O(n²) at worst.
 #[derive(Clone)]
 pub struct Parser<T> {
     alphabet: Alphabet<T>,
     labels: Arc<Labels>,
     reader: Reader,
     chart: Chart,
+    rounds: Rounds,
 }
 
 #[derive(Clone)]
@@ -69,7 +74,7 @@ impl<T: Symbol> Grammar<T> {
             None => Reader::Symbols(Symbols::new(&automaton)),
         };
         let chart = Chart::new(Sets::new(Arc::new(automaton), Lookahead::default()));
-        Parser { alphabet, labels: Arc::new(Labels::of(self)), reader, chart }
+        Parser { alphabet, labels: Arc::new(Labels::of(self)), reader, chart, rounds: Rounds::default() }
     }
 
     /// Whether the grammar derives the word. For many words, a [`parser`](Self::parser) is much faster.
@@ -89,7 +94,8 @@ impl<T: Symbol> Parser<T> {
     /// A lexer reads the word as if it were a whole text, except that only the start symbol must take the line break
     /// at its end.
     pub fn accepts_from(&mut self, nonterminal: NonterminalId, word: &[T]) -> bool {
-        let Err(position) = self.run(nonterminal.0, word) else { return true };
+        self.read(word);
+        let Err(position) = self.chart.run(nonterminal.0, |_, _| {}) else { return true };
         let may_end_early = matches!(&self.reader, Reader::Lexemes(lexemes) if lexemes.ends_with_line_break());
         let last = self.chart.input.len().saturating_sub(2);
         nonterminal.0 != 0 && may_end_early && position >= last && self.chart.outlook(nonterminal.0, last, Next::END).0
@@ -113,22 +119,24 @@ impl<T: Symbol> Parser<T> {
         word: &[T],
         count: impl FnMut(u32, Option<u32>),
     ) -> Result<Tree<T>, ParseError<T>> {
-        self.run(0, word).map_err(|position| self.error(word, position))?;
+        self.read(word);
+        self.rounds.reset(self.chart.input.len());
+        let outcome = self.chart.run(0, |position, items| self.rounds.keep(position, items));
+        outcome.map_err(|position| self.error(word, position))?;
         let automaton = Arc::clone(&self.chart.sets.automaton);
         let tokens = if let Reader::Lexemes(lexemes) = &self.reader { lexemes.tokens() } else { Vec::new() };
         let mut builder = Builder::new(&self.labels, &automaton, tokens, count);
-        Deriver::new(&mut self.chart, &automaton, &self.labels.is_list).derive(&mut builder);
+        Deriver::new(&mut self.chart, &mut self.rounds, &automaton, &self.labels.is_list).derive(&mut builder);
         Ok(builder.finish(word))
     }
 
-    fn run(&mut self, root: u32, word: &[T]) -> Result<(), usize> {
+    fn read(&mut self, word: &[T]) {
         self.chart.input.clear();
         match &mut self.reader {
             Reader::Symbols(symbols) => symbols.read(word, &self.alphabet, &mut self.chart),
             Reader::Lexemes(lexemes) => lexemes.read(word, &mut self.chart),
         }
         self.chart.input.push(Next::END);
-        self.chart.run(root)
     }
 
     fn error(&mut self, word: &[T], position: usize) -> ParseError<T> {

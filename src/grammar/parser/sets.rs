@@ -75,6 +75,9 @@ pub(super) struct Sets {
     sources: Vec<((Set, Set, Next), Option<Details>)>,
     closure_ids: HashMap<(Set, Set, Next), ClosureId>,
     advanced: HashMap<(Set, Set), Set>,
+    /// The roots of each group, once they have been asked for.
+    groups: Vec<Option<Set>>,
+    first_calls: HashMap<(Set, u32), Set>,
     unions: HashMap<(Set, Set), Set>,
     predictions: HashMap<Set, Set>,
     starts: HashMap<(Set, Next), Set>,
@@ -85,7 +88,8 @@ pub(super) struct Sets {
 
 impl Sets {
     pub(super) fn new(automaton: Arc<Automaton>, lookahead: Lookahead) -> Self {
-        let (closures, sources, closure_ids, advanced, unions, predictions, starts) = Default::default();
+        let (closures, sources, closure_ids, advanced, first_calls, unions, predictions, starts) = Default::default();
+        let groups = vec![None; automaton.roots.len()];
         let (store, marks, search) = (Store::new(), vec![0; automaton.states.len()], 0);
         Self {
             automaton,
@@ -95,6 +99,8 @@ impl Sets {
             sources,
             closure_ids,
             advanced,
+            groups,
+            first_calls,
             unions,
             predictions,
             starts,
@@ -104,7 +110,9 @@ impl Sets {
     }
 
     pub(super) fn drop_if_large(&mut self) {
-        if self.store.members.len() + 16 * self.closures.len() + 4 * self.advanced.len() > MOST_MEMBERS {
+        if self.store.members.len() + 16 * self.closures.len() + 4 * (self.advanced.len() + self.first_calls.len())
+            > MOST_MEMBERS
+        {
             *self = Self::new(Arc::clone(&self.automaton), std::mem::take(&mut self.lookahead));
         }
     }
@@ -147,6 +155,28 @@ impl Sets {
             let taken =
                 edges.filter(|(atom, _)| atom.nonterminal().is_some_and(|root| roots.binary_search(&root).is_ok()));
             self.store.intern(taken.map(|&(_, to)| to).collect())
+        })
+    }
+
+    /// The states that the waiting ones reach by a root of the group.
+    #[inline]
+    pub(super) fn after_calls(&mut self, waiting: Set, group: u32) -> Set {
+        if waiting == Set::EMPTY {
+            return waiting;
+        }
+        let roots = *self.groups[group as usize]
+            .get_or_insert_with(|| self.store.intern(self.automaton.groups[group].to_vec()));
+        self.advance(waiting, roots)
+    }
+
+    /// The states that a root of the group leads to at the beginning of the predicted rules of other groups.
+    #[inline]
+    pub(super) fn after_first_calls(&mut self, predicted: Set, group: u32) -> Set {
+        *self.first_calls.entry((predicted, group)).or_insert_with(|| {
+            let (automaton, roots) = (&*self.automaton, self.store.members(predicted));
+            let states = automaton.groups[group].iter().flat_map(|&root| &automaton.after_root[root]).copied();
+            let is_predicted = |&state: &u32| roots.binary_search(&automaton.state(state).root).is_ok();
+            self.store.intern(states.filter(|&state| automaton.group_of(state) != group).filter(is_predicted).collect())
         })
     }
 
