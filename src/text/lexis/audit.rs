@@ -127,8 +127,12 @@ impl Study<'_, '_, '_> {
         drop(seen);
         for _ in 0..self.effort.min(8) {
             let sentences = shown.iter().cycle().filter_map(|&example| self.sentences[example].clone());
-            let sentences: Vec<_> =
-                sentences.take(if shown.is_empty() { 0 } else { shown.len().max(self.effort.min(60) + 4) }).collect();
+            // A very long example, which is shown only if it is the shortest, counts for several.
+            let weight =
+                |&first: &usize| self.sentences[first].as_ref().map_or(1, Vec::len).div_ceil(8 * LONGEST_AUDITED);
+            let count =
+                shown.first().map_or(0, |first| shown.len().max((self.effort.min(60) + 4) / weight(first).max(1)));
+            let sentences: Vec<_> = sentences.take(count).collect();
             if !self.audit(&sentences, &mut rng).await {
                 break;
             }

@@ -205,18 +205,22 @@ fn clues(engine: &Engine, kind: Clue, in_place: bool, weight: u64, seam: &Seam) 
     clues
 }
 
-/// The gaps to cut at: all in the window, and a few runs in the bracket groups around the focus.
+/// The gaps to cut at: all in the window, and a few runs in the bracket groups around the focus. A long group
+/// that begins in the window is among those, or it would shrink by only a window at a time.
 fn gaps(groups: &[u64], window: Range<usize>, focus: usize, rng: &mut Rng) -> Vec<usize> {
     const RUN: usize = 4;
     const MOST_GROUPS: usize = 16;
+    const LONG_GROUP: usize = 8 * SHORT;
     let mut gaps: Vec<usize> = (window.start..=window.end).collect();
     if gaps.len() == groups.len() {
         return gaps;
     }
     let mut members: HashMap<u64, Vec<usize>> = HashMap::new();
     groups.iter().enumerate().for_each(|(gap, &group)| members.entry(group).or_default().push(gap));
-    let mut around: Vec<_> =
-        members.values().filter(|gaps| gaps[0] <= focus && focus <= gaps[gaps.len() - 1]).collect();
+    let is_around = |first: usize, last: usize| {
+        (first..=last).contains(&focus) || window.contains(&first) && last - first > LONG_GROUP
+    };
+    let mut around: Vec<_> = members.values().filter(|gaps| is_around(gaps[0], gaps[gaps.len() - 1])).collect();
     around.sort();
     for group in around.iter().step_by(around.len().div_ceil(MOST_GROUPS).max(1)) {
         let middle = group.partition_point(|&gap| gap < focus);
