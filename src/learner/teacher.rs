@@ -208,13 +208,25 @@ impl<'a, T: Symbol> Teacher<'a, T> {
         self.checkpoint()?;
         let before = self.queries();
         let result = ask(&mut self.oracle);
-        let spent = self.queries() - before;
-        match self.by_step.iter_mut().find(|(step, _)| *step == self.step) {
-            Some((_, count)) => *count += spent,
-            None if spent > 0 => self.by_step.push((self.step, spent)),
+        self.count(self.step, self.queries() - before);
+        result
+    }
+
+    fn count(&mut self, step: &'static str, queries: u64) {
+        match self.by_step.iter_mut().find(|(known, _)| *known == step) {
+            Some((_, count)) => *count += queries,
+            None if queries > 0 => self.by_step.push((step, queries)),
             None => {}
         }
-        result
+    }
+
+    /// Counts one query of the current step under another.
+    pub(crate) fn recount(&mut self, other: &'static str) {
+        if let Some((_, count @ 1..)) = self.by_step.iter_mut().find(|(step, _)| *step == self.step) {
+            *count -= 1;
+            self.by_step.retain(|&(_, count)| count > 0);
+            self.count(other, 1);
+        }
     }
 }
 

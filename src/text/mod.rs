@@ -132,7 +132,10 @@ impl Learner<char> for TextLearner {
         if !self.is_due {
             return taken.map(|()| false);
         }
-        let (output, outcome) = self.work(teacher);
+        let (mut output, mut outcome) = self.work(teacher);
+        if self.memory.take_upset() {
+            (output, outcome) = self.work(teacher);
+        }
         self.is_due = outcome.is_err();
         // A limit may come before the work has caught up with that of an earlier call.
         let is_behind = self.is_due && before == (self.examples.len(), self.memory.len());

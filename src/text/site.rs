@@ -3,34 +3,10 @@
 use std::ops::Range;
 
 use super::chars::{DIGITS, LOWER, UPPER, is_wordy, sibling};
-use crate::learner::asker::{Asker, Respondent, Status, all, failing, filter};
-use crate::{Answer, Result};
+use crate::learner::asker::{Asker, all, failing, filter};
 
 /// The oracle, for texts.
 pub(super) type Probe<'a> = Asker<'a, String>;
-
-/// Follows up an unanswered text with one that differs only in its last line break, and takes a yes to that for both.
-pub(super) struct Insistent<'r>(pub(super) &'r mut dyn Respondent<String>);
-
-impl Respondent<String> for Insistent<'_> {
-    fn answer(&mut self, status: Status, queries: &[String], answers: &mut Vec<Answer>) -> Result<()> {
-        let outcome = self.0.answer(status, queries, answers);
-        let open: Vec<_> = (0..answers.len()).filter(|&index| answers[index] == Answer::Unknown).collect();
-        if outcome.is_err() || open.is_empty() {
-            return outcome;
-        }
-        let twin = |&index: &usize| {
-            queries[index].strip_suffix('\n').map_or_else(|| format!("{}\n", queries[index]), str::to_owned)
-        };
-        let mut again = Vec::new();
-        let outcome = self.0.answer(status, &Vec::from_iter(open.iter().map(twin)), &mut again);
-        open.into_iter()
-            .zip(again)
-            .filter(|(_, answer)| *answer == Answer::Yes)
-            .for_each(|(index, yes)| answers[index] = yes);
-        outcome
-    }
-}
 
 /// A text with a hole, or with two that take the same filler.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,12 +6,21 @@ mod promises;
 mod quirks;
 mod readable;
 mod real;
+mod unreliable;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use cfglearn::text::learn_text;
 use cfglearn::{Grammar, Report};
 
 fn chars(text: &str) -> Vec<char> {
     text.chars().collect()
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 fn is_json(text: &str) -> bool {

@@ -1,11 +1,9 @@
 //! What holds whatever the format, the oracle and the limits.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use cfglearn::text::{TextLearner, learn_text};
 use cfglearn::{Answer, Error, Grammar, Learner, Limits, MembershipOracle, Runner, StopReason, Teacher};
 
-use crate::{assert_derives, chars, files, is_json, precision};
+use crate::{assert_derives, chars, files, hash, is_json, precision};
 
 fn json_oracle(word: &[char]) -> bool {
     is_json(&String::from_iter(word))
@@ -13,12 +11,6 @@ fn json_oracle(word: &[char]) -> bool {
 
 fn json_examples() -> Vec<Vec<char>> {
     files("json/examples").iter().map(|text| chars(text)).collect()
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 fn learn_json(queries: u64) -> cfglearn::Report<char> {
@@ -126,17 +118,6 @@ fn a_wide_oracle_gives_the_same_grammar_in_fewer_rounds() {
 }
 
 #[test]
-fn a_few_unanswered_queries_do_no_harm() {
-    for seed in 0..8 {
-        let oracle =
-            |text: &str| if hash((seed, text)).is_multiple_of(50) { Answer::Unknown } else { is_json(text).into() };
-        let grammar = learn_text(files("json/examples"), oracle).unwrap().grammar;
-        assert_derives(&grammar, &files("json/tests"));
-        assert!(precision(&grammar, is_json) >= 0.95, "seed {seed}:\n{grammar}");
-    }
-}
-
-#[test]
 fn queries_follow_the_grammar_and_not_the_corpus() {
     let json = Grammar::from_bnf(
         r#"value ::= "[" (value (", " value)*)? "]" | "{" (pair (",\n" pair)*)? "}" | string | "-"? [1-9] [0-9]* | "null"
@@ -152,6 +133,23 @@ fn queries_follow_the_grammar_and_not_the_corpus() {
     };
     let (few, many, longer) = (cost(&texts[..40]), cost(&texts), cost(&long));
     assert!(many <= 2 * few && longer <= 2 * few, "{few}, {many}, {longer}");
+}
+
+#[test]
+fn the_text_that_is_asked_about_grows_linearly_with_one_long_list() {
+    let cost = |records: usize| {
+        let record = |id| format!(r#"{{"id": {id}, "name": "user{id}", "tags": ["a", "b"], "ok": true}}"#);
+        let list = format!("[{}]", Vec::from_iter((0..records).map(record)).join(", "));
+        let mut bytes = 0;
+        let counting = |text: &str| {
+            bytes += text.len();
+            is_json(text)
+        };
+        assert!(learn_text([list], counting).unwrap().caveats.literal_examples.is_empty());
+        bytes
+    };
+    let (short, long) = (cost(60), cost(480));
+    assert!(long <= 8 * short, "{short} bytes, and {long} at eight times the length");
 }
 
 #[test]

@@ -12,6 +12,12 @@ pub(crate) trait Judge {
     fn known(&mut self, word: &[Token]) -> Option<Answer>;
     /// Asks these together, so that `ask` finds them answered.
     fn prefetch(&mut self, words: &[Vec<Token>]) -> Result<()>;
+    /// Hears that the rejection of this word has stood in the way of a rule.
+    fn suspect(&mut self, _word: &[Token]) {}
+    /// Whether a rejection on which much depends can be relied on. It may check that, and fail if the oracle was wrong.
+    fn confirm(&mut self, _word: &[Token]) -> Result<bool> {
+        Ok(true)
+    }
     /// How many words are answered in the time of one.
     fn width(&self) -> usize;
     /// Names the step that the next queries belong to.

@@ -33,7 +33,7 @@ use self::corpus::Document;
 use self::draft::{Draft, Grain};
 use self::questions::Search;
 use super::chars::Chars;
-use super::site::{Insistent, Probe};
+use super::site::Probe;
 use crate::Result;
 use crate::learner::asker::{Answers, Respondent};
 use crate::lexer::Token;
@@ -58,7 +58,7 @@ impl<'t> Reading<'t> {
     pub(super) fn of(texts: &[&'t str], seed: u64, oracle: &mut dyn Respondent<String>) -> Result<Self> {
         let mut answers = Answers::default();
         let probe = Probe::new(&mut answers);
-        let study = probe.run(&mut Insistent(oracle), Study::of(texts, seed, &probe))?;
+        let study = probe.run(oracle, Study::of(texts, seed, &probe))?;
         let speller = study.speller();
         let examples = study.texts.into_iter().zip(study.sentences);
         Ok(Self {

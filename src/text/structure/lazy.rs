@@ -218,6 +218,14 @@ impl Judge for Attempt<'_, '_, '_> {
         self.text(word).map_or(Some(Answer::No), |text| self.interpreter.examiner.known(&text))
     }
 
+    fn suspect(&mut self, word: &[Token]) {
+        self.text(word).into_iter().for_each(|text| self.interpreter.examiner.suspect(text));
+    }
+
+    fn confirm(&mut self, word: &[Token]) -> Result<bool> {
+        self.text(word).map_or(Ok(true), |text| self.interpreter.examiner.confirm(text))
+    }
+
     fn prefetch(&mut self, words: &[Word]) -> Result<()> {
         let texts: Vec<_> = words.iter().filter_map(|word| self.text(word)).collect();
         self.interpreter.examiner.fetch(&texts)

@@ -31,6 +31,7 @@ pub(super) struct Structure<'t> {
 impl<'t> Structure<'t> {
     /// The best rules that could be had, and whether the work came to its end.
     pub(super) fn learn(mut reading: Reading<'t>, seed: u64, examiner: &mut Examiner) -> (Self, Result<()>) {
+        examiner.rely_on(&reading.speller.lexer);
         match lazy::attempt(&mut reading, seed, examiner) {
             Attempted::Stands(structure, outcome) => (*structure, outcome),
             Attempted::GivenUp(proposals) => automaton::learn(&mut reading, proposals, seed, examiner),

@@ -93,6 +93,12 @@ impl Answers {
         self.record(word, Answer::Yes);
     }
 
+    /// Takes a rejection for no answer.
+    pub fn dismiss(&mut self, word: &[Token]) {
+        self.forget_rejection(word);
+        self.record(word, Answer::Unknown);
+    }
+
     fn forget_rejection(&mut self, word: &[Token]) {
         self.rejected.retain(|judged| judged.word != word);
         self.faults.retain(|judged| judged.word != word);
@@ -102,6 +108,11 @@ impl Answers {
     pub fn mark_telling(&mut self, word: &[Token]) {
         self.telling.retain(|judged| judged.word != word);
         self.telling.push(Judged::new(word));
+    }
+
+    /// The telling rejections, the latest first.
+    pub fn telling(&self) -> impl Iterator<Item = &Vec<Token>> {
+        self.telling.iter().rev().map(|judged| &judged.word)
     }
 
     pub fn mark_fault(&mut self, word: &[Token]) {

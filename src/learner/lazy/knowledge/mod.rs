@@ -8,7 +8,7 @@ mod history;
 mod neighbours;
 mod odds;
 
-pub(super) use answers::Answers;
+pub(super) use answers::{Answers, Judged};
 pub(super) use brackets::Brackets;
 pub(super) use counts::Counts;
 pub(super) use habits::Habits;

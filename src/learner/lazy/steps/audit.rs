@@ -11,6 +11,8 @@ const SAMPLES: usize = 25;
 const SAMPLES_PER_RULE: usize = 3;
 const SAMPLES_PER_REPAIR: usize = 25;
 const MOST_REPAIRS_COUNTED: usize = 20;
+/// So many of the rejections that have stood in the way of a rule are checked.
+const DOUBTED: usize = 8;
 /// How many smaller sentences in a row may be accepted before a fault counts as shrunk.
 const PATIENCE: usize = 12;
 
@@ -18,6 +20,7 @@ impl Session<'_> {
     /// Checks every rejection so far, and then a stretch of samples that grows with the grammar and its record.
     pub fn audit(&mut self) -> Result<()> {
         self.judge.begin("audit");
+        self.engine.answers.telling().take(DOUBTED).for_each(|word| self.judge.suspect(word));
         let model = self.model.clone();
         let mut derived: Vec<_> =
             self.answers.rejected.iter().map(|judged| &judged.word).filter(|word| self.derives(word)).collect();

@@ -2,17 +2,30 @@
 //!
 //! An example that is lost on the way is learned again, and the rejection keeps the same fault from coming back.
 
+use crate::learner::lazy::engine::HANDY;
+use crate::learner::lazy::knowledge::Judged;
 use crate::learner::lazy::session::Session;
-use crate::learner::lazy::working::Fill;
+use crate::learner::lazy::working::{Fill, Model};
 use crate::learner::lazy::{Engine, Token};
 use crate::{Answer, Result};
 
 /// How many sentences like the fault are asked about.
 const KIN: usize = 8;
+/// So many accepted words outweigh a rejection that nothing confirms.
+const VOTES: usize = 3;
 
 impl Engine {
     pub(crate) fn may_repair(&self) -> bool {
         self.history.repairs < self.most_repairs
+    }
+
+    /// Whether a repair would take out several accepted words, and no rejected one but the fault.
+    fn is_outvoted(&self, fault: &[Token], narrow: &Model) -> bool {
+        let taken = |judged: &[Judged], count: usize| {
+            let words = judged.iter().map(|judged| &judged.word).filter(|word| word.len() <= HANDY && *word != fault);
+            words.filter(|word| !narrow.accepts(word) && self.model.accepts(word)).take(count).count() == count
+        };
+        taken(&self.answers.accepted, VOTES) && !taken(&self.answers.rejected, 1)
     }
 }
 
@@ -22,9 +35,14 @@ impl Session<'_> {
             self.answers.mark_fault(fault);
             return Ok(());
         }
+        let is_confirmed = self.judge.confirm(fault)?;
         if self.may_repair() {
             let rejected = self.kin(fault)?;
             if let Some(narrow) = self.restricted(fault, &rejected)? {
+                if !is_confirmed && self.is_outvoted(fault, &narrow) {
+                    self.answers.dismiss(fault);
+                    return Ok(());
+                }
                 self.answers.mark_fault(fault);
                 self.adopt(narrow);
             }
