@@ -18,6 +18,9 @@ use crate::{Answer, Result, Symbol, Teacher};
 /// How many lines of one [`all`] are under way at once. It bounds the memory that their queries take.
 const WINDOW: usize = 128;
 
+/// So many expected queries are kept.
+const MOST_EXPECTED: usize = 64;
+
 /// The answers so far. With them, work that a limit cut short is done again for free.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Answers(HashMap<Fingerprint, Answer>);
@@ -46,12 +49,24 @@ impl Status {
 pub(crate) trait Respondent<Q> {
     /// Appends one answer for each query, or as many as it got before an error. With no queries it checks the limits.
     fn answer(&mut self, status: Status, queries: &[Q], answers: &mut Vec<Answer>) -> Result<()>;
+
+    /// Whether it has a use for queries that may come soon.
+    fn looks_ahead(&self) -> bool {
+        false
+    }
+
+    /// Gets the answers to the queries, and fills the batch with expected ones, which it takes from the front.
+    fn ask_ahead(&mut self, _: Status, _queries: &[Q], _expected: &mut Vec<(usize, Q)>) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Debug)]
 pub(crate) struct Asker<'a, Q> {
     answers: RefCell<&'a mut Answers>,
     waiting: RefCell<Vec<(Fingerprint, Q)>>,
+    /// The queries that may come soon, each with how many others its line would ask before it. `None` if they are of no use.
+    expected: RefCell<Option<Vec<(usize, Q)>>>,
     status: Cell<Status>,
     surprises: RefCell<Vec<Q>>,
 }
@@ -61,6 +76,7 @@ impl<'a, Q: Hash> Asker<'a, Q> {
         Self {
             answers: RefCell::new(answers),
             waiting: RefCell::default(),
+            expected: RefCell::default(),
             surprises: RefCell::default(),
             status: Cell::new(Status { step: "learn", covered: None, precision: None, size: 0 }),
         }
@@ -112,6 +128,20 @@ impl<'a, Q: Hash> Asker<'a, Q> {
         self.ask(query).await == Answer::No
     }
 
+    /// Notes the first query of each of these lines, which may be followed soon. They must change nothing.
+    ///
+    /// A slow oracle answers them with jobs that would be idle. No line hears an answer before it asks, so the result
+    /// is the same.
+    pub(crate) fn expect(&self, lines: impl IntoIterator<Item = impl Future>) {
+        let Some(mut expected) = self.expected.take() else { return };
+        let (waiting, surprises) = (self.waiting.take(), self.surprises.take());
+        for line in lines.into_iter().take(MOST_EXPECTED) {
+            _ = pin!(line).poll(&mut Context::from_waker(Waker::noop()));
+        }
+        expected.extend(self.waiting.replace(waiting).into_iter().map(|(_, query)| query).enumerate());
+        (*self.surprises.borrow_mut(), *self.expected.borrow_mut()) = (surprises, Some(expected));
+    }
+
     /// Does the work, unless the respondent fails first.
     pub(crate) fn run<R>(&self, respondent: &mut dyn Respondent<Q>, work: impl Future<Output = R>) -> Result<R> {
         let mut work = pin!(work);
@@ -122,6 +152,15 @@ impl<'a, Q: Hash> Asker<'a, Q> {
             let mut seen = HashSet::new();
             let (keys, queries): (Vec<_>, Vec<_>) =
                 self.waiting.take().into_iter().filter(|(key, _)| seen.insert(*key)).unzip();
+            if respondent.looks_ahead() {
+                let mut expected = self.expected.take().unwrap_or_default();
+                expected.sort_by_key(|&(rank, _)| rank);
+                expected.truncate(MOST_EXPECTED);
+                let ahead = respondent.ask_ahead(self.status.get(), &queries, &mut expected);
+                expected.iter_mut().for_each(|(rank, _)| *rank += usize::from(!queries.is_empty()));
+                self.expected.replace(Some(expected));
+                ahead?;
+            }
             let mut answers = Vec::with_capacity(queries.len());
             let outcome = respondent.answer(self.status.get(), &queries, &mut answers);
             self.answers.borrow_mut().0.extend(keys.into_iter().zip(answers));
@@ -235,4 +274,46 @@ pub(crate) async fn gallop(last: usize, is_good: impl AsyncFn(usize) -> bool) ->
         (least, probe) = (probe + 1, last.min(probe + 1 + probe / 2));
     }
     least + bisect(probe + 1 - least, async |offset| is_good(least + offset - 1).await).await - 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Accepts even numbers, and answers all that is expected along with a batch.
+    #[derive(Default)]
+    struct Eager(Vec<Vec<u32>>);
+
+    impl Respondent<u32> for Eager {
+        fn answer(&mut self, _: Status, queries: &[u32], answers: &mut Vec<Answer>) -> Result<()> {
+            answers.extend(queries.iter().map(|query| Answer::from(query.is_multiple_of(2))));
+            Ok(())
+        }
+
+        fn looks_ahead(&self) -> bool {
+            true
+        }
+
+        fn ask_ahead(&mut self, _: Status, queries: &[u32], expected: &mut Vec<(usize, u32)>) -> Result<()> {
+            self.0.push(queries.iter().copied().chain(expected.drain(..).map(|(_, query)| query)).collect());
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn expected_queries_join_the_batch_and_stay_unknown_to_the_learner() {
+        let (mut answers, mut eager) = (Answers::default(), Eager::default());
+        let asker = Asker::new(&mut answers);
+        let line = async |first: u32| {
+            asker.expect([first + 1, first + 2].map(|next| asker.ask(next)));
+            asker.ask(first).await;
+            asker.known(&(first + 1))
+        };
+        let work = async {
+            pause().await;
+            both(line(10), line(20)).await
+        };
+        assert_eq!(asker.run(&mut eager, work).unwrap(), (None, None));
+        assert_eq!(eager.0, [vec![], vec![10, 20, 11, 21, 12, 22]]);
+    }
 }

@@ -12,6 +12,10 @@ use crate::{Answer, Error, Limit, MembershipOracle, Result, Symbol};
 /// A batch of four rounds of answers that take longer than this would hold up the time limit.
 const SLOW_ANSWER: Duration = Duration::from_millis(50);
 
+/// With fewer jobs, or quicker answers, to ask ahead costs more than it saves.
+const WIDE: usize = 4;
+const WORTH_FORESIGHT: Duration = Duration::from_millis(10);
+
 type Observer<'a> = &'a mut dyn FnMut(&Progress) -> ControlFlow<()>;
 
 /// Answers a [`Learner`](crate::Learner)'s queries. It asks its oracle each word once, keeps the counts, and
@@ -193,6 +197,11 @@ impl<'a, T: Symbol> Teacher<'a, T> {
 
     pub(crate) fn elapsed(&self) -> Duration {
         self.started.elapsed()
+    }
+
+    /// Whether it pays to work out what idle jobs could answer ahead of need.
+    pub(crate) fn is_wide_and_slow(&self) -> bool {
+        self.width() >= WIDE && self.oracle_time().as_secs_f64() > WORTH_FORESIGHT.as_secs_f64() * self.rounds()
     }
 
     /// How many answers the oracle has given one after another, if it had full batches.

@@ -93,6 +93,8 @@ impl Engine {
         let mut answers = Vec::new();
         for window in drawn.chunks(2 * FAULTS_A_ROUND) {
             if answers.iter().filter(|&&answer| answer == Answer::No).count() < FAULTS_A_ROUND {
+                oracle
+                    .expect(drawn[answers.len() + window.len()..].iter().map(|sentence| oracle.ask(sentence.clone())));
                 answers.extend(all(window.iter().map(|sentence| oracle.ask(sentence.clone()))).await);
             }
         }

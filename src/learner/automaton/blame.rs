@@ -141,9 +141,12 @@ impl Engine {
         let (edge, sentence) = (trace.steps[first].edge, trace.plain_up_to(first));
         let (module, text, own) = (network[edge.from].module, network.through(edge), network.prefix(edge.to));
         let parts = async |suffix: &[Token], context: &Context<Token>| {
+            oracle.expect([async { oracle.ask(context.wrap(&[own, suffix].concat())).await }]);
             oracle.rejects(context.wrap(&[&text, suffix].concat())).await
                 && oracle.accepts(context.wrap(&[own, suffix].concat())).await
         };
+        let shows = async |offset| oracle.rejects(trace.excerpt(first, first + offset, None).concat()).await;
+        oracle.expect((0..count - 1 - first).take(4).map(&shows));
         for context in network[module].contexts.iter().cloned() {
             let suffix = network[edge.to].suffix.clone();
             if parts(&suffix, &context).await {
@@ -159,11 +162,7 @@ impl Engine {
                 });
             }
         }
-        let last = first
-            + gallop(count - 1 - first, async |offset| {
-                oracle.rejects(trace.excerpt(first, first + offset, None).concat()).await
-            })
-            .await;
+        let last = first + gallop(count - 1 - first, shows).await;
         // If the last step is in a later call, that call may be at fault as a whole.
         let call = trace.stack(last).nth(trace.depths(first, last)[1]).unwrap_or(last);
         let last = if call != last

@@ -99,11 +99,17 @@ impl Engine {
 
 impl Examination<'_, '_> {
     async fn run(&self) -> Option<Outcome> {
+        let places: Vec<_> =
+            (0..=self.chart.frontier()).rev().filter(|&place| self.chart.states(place).next().is_some()).collect();
+        self.oracle.expect([self.engine.fits(self.module, &[], self.word, self.oracle)]);
+        self.oracle.expect(places.iter().take(4).map(|&place| self.viable(place)));
         for (module, origin, returns) in self.open_calls() {
             if self.begins_another(module, origin) {
                 continue;
             }
-            for end in self.ends(module, origin, &returns) {
+            let ends = self.ends(module, origin, &returns);
+            self.oracle.expect(ends.iter().map(|&end| self.can_learn(module, &self.word[origin..end])));
+            for end in ends {
                 if self.can_learn(module, &self.word[origin..end]).await {
                     return Some(self.defer(module, origin..end));
                 }
@@ -114,8 +120,6 @@ impl Examination<'_, '_> {
             return None;
         }
         let start = self.engine.network[self.module].start;
-        let places: Vec<_> =
-            (0..=self.chart.frontier()).rev().filter(|&place| self.chart.states(place).next().is_some()).collect();
         // The loss is usually recent.
         let place = places[gallop(places.len() - 1, async |index| self.viable(places[index]).await.is_some()).await];
         self.go_on(self.viable(place).await.unwrap_or(start), place).await
@@ -258,7 +262,9 @@ impl Examination<'_, '_> {
             (Some(_), 1) => return link(Label::Token(self.word[place]), own.exit),
             _ => {}
         }
-        for (phrase, end) in self.phrases(from, place) {
+        let phrases = self.phrases(from, place);
+        self.oracle.expect(phrases.iter().map(|&(phrase, end)| self.suits(from, phrase, end)));
+        for (phrase, end) in phrases {
             if self.suits(from, phrase, end).await
                 && let Some(outcome) = self.enter(from, Label::Call(phrase), end).await
             {
@@ -380,9 +386,14 @@ impl Examination<'_, '_> {
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable_by_key(|&rank| Reverse(rank));
         let others = engine.other_prefixes(from, label);
+        let targets = ranked.iter().take(MOST_TARGETS).map(|rank| rank.3.0);
+        self.oracle.expect(targets.map(|to| engine.can_enter(&prefix, to, self.oracle)));
+        self.oracle.expect([engine.fits(self.module, &prefix, rest, self.oracle)]);
         'targets: for (reach, .., Reverse(to)) in
             ranked.into_iter().take(if is_exhaustive { usize::MAX } else { MOST_TARGETS })
         {
+            let kernels = network[to].kernels.iter().filter(|_| reach < FAR);
+            self.oracle.expect(kernels.clone().map(|kernel| engine.fits(self.module, kernel, rest, self.oracle)));
             if !engine.can_enter(&prefix, to, self.oracle).await {
                 continue;
             }
@@ -392,7 +403,7 @@ impl Examination<'_, '_> {
             if !filter(tests, async |sentence| self.oracle.rejects(sentence.clone()).await).await.is_empty() {
                 continue;
             }
-            for kernel in network[to].kernels.iter().filter(|_| reach < FAR) {
+            for kernel in kernels {
                 if !engine.fits(self.module, kernel, rest, self.oracle).await {
                     continue 'targets;
                 }

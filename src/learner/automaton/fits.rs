@@ -14,6 +14,7 @@ const TRIALS: usize = 3;
 impl Engine {
     /// Whether the text fits the module's contexts.
     pub(super) async fn is_member(&self, module: ModuleId, text: &[Token], oracle: &Oracle<'_>) -> bool {
+        oracle.expect(self.network[module].contexts.iter().map(|context| oracle.ask(context.wrap(text))));
         for context in &self.network[module].contexts {
             if !oracle.accepts(context.wrap(text)).await {
                 return false;
@@ -89,6 +90,7 @@ impl Engine {
     /// Like [`hold`] for the first of each pair, but a pair of which both are rejected shows only a fault of the network.
     async fn holds_alike(&self, mut pairs: Vec<[Word; 2]>, oracle: &Oracle<'_>) -> bool {
         pairs.sort_by_key(|[word, _]| oracle.known(word) != Some(Answer::No));
+        oracle.expect(pairs.iter().flatten().map(|word| oracle.ask(word.clone())));
         let mut is_confirmed = false;
         for [word, model] in pairs {
             match oracle.ask(word).await {
@@ -113,6 +115,7 @@ pub(super) async fn hold(words: impl IntoIterator<Item = Word>, oracle: &Oracle<
     if words.iter().any(|word| oracle.known(word) == Some(Answer::No)) {
         return false;
     }
+    oracle.expect(words.iter().map(|word| oracle.ask(word.clone())));
     let mut is_confirmed = false;
     for word in words {
         match oracle.ask(word).await {

@@ -8,7 +8,7 @@ use super::blame::{Call, Fault};
 use super::cut::LIGHT;
 use super::engine::{Engine, Example, Oracle, Stage};
 use super::network::{Edge, Label, Word};
-use crate::learner::asker::{all, filter, pause};
+use crate::learner::asker::{all, both, filter, pause};
 
 /// How often a sentence is traced anew, if the network still or again derives it.
 const MOST_PASSES: usize = 12;
@@ -46,7 +46,13 @@ impl Engine {
             oracle.begin("split");
             let mut suspects = Vec::new();
             let former = (self.stage != Stage::Growing).then(|| self.clone());
-            for fault in faults {
+            let mut faults = faults.into_iter();
+            while let Some(fault) = faults.next() {
+                let calls = [&fault].into_iter().chain(faults.as_slice()).flat_map(|fault| &fault.calls).take(8);
+                oracle.expect(calls.map(|call| {
+                    let place = self.place(call.edge.from, &call.suffix);
+                    both(self.is_member(call.callee, &call.member, oracle), oracle.ask(place.wrap(&call.member)))
+                }));
                 let (sentence, cuts) = (fault.sentence.clone(), self.banned.len());
                 let is_open = [&fault.first]
                     .into_iter()

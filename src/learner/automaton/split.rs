@@ -124,9 +124,13 @@ impl Engine {
             let mut targets = HashSet::new();
             let way = |edge: &Edge| [network.text(&edge.label), &network[edge.to].suffix].concat();
             edges.retain(|edge| way(edge) != taint.suffix[step.span.start..] && targets.insert(edge.to));
-            for way_out in edges.into_iter().take(WAYS).map(way) {
-                let text = [&taint.prefix, &taint.suffix[..step.span.start], &way_out].concat();
-                if oracle.accepts(taint.context.wrap(&text)).await {
+            let ways = edges.into_iter().take(WAYS).map(way);
+            let sentence = |way_out: &Word| {
+                taint.context.wrap(&[&taint.prefix, &taint.suffix[..step.span.start], way_out].concat())
+            };
+            oracle.expect(ways.clone().map(|way_out| oracle.ask(sentence(&way_out))));
+            for way_out in ways {
+                if oracle.accepts(sentence(&way_out)).await {
                     return Some(Sink { path, step, way_out });
                 }
             }
@@ -167,8 +171,10 @@ impl Engine {
         let fails = async |suffix: &[Token]| {
             let [ours, theirs] =
                 [&prefix, &own.kernels[0]].map(|prefix| taint.context.wrap(&[prefix, suffix].concat()));
+            oracle.expect([oracle.ask(theirs.clone())]);
             oracle.rejects(ours).await && !oracle.rejects(theirs).await
         };
+        oracle.expect([fails(&own.suffix)]);
         if let Some(route) = routes.get(&to)
             && fails(&[route, &taint.suffix[sink.step.span.start..]].concat()).await
             && oracle.accepts(taint.context.wrap(&[&prefix[..], route, &sink.way_out].concat())).await

@@ -82,6 +82,11 @@ impl Interpreter<'_, '_, '_> {
         self.speller.text(&sentence(word))
     }
 
+    /// The text, unless it has been answered.
+    fn open_text(&mut self, word: &[learner::Token]) -> Option<String> {
+        self.text(word).filter(|text| self.examiner.known(text).is_none())
+    }
+
     /// Does work that asks about tokens.
     fn run<R>(&mut self, work: impl AsyncFnOnce(&Oracle<'_>) -> R) -> Result<R> {
         let mut answers = Answers::default();
@@ -99,5 +104,19 @@ impl Respondent<Word> for Interpreter<'_, '_, '_> {
             |text: &Option<String>| text.as_ref().map_or(Some(Answer::Unknown), |text| self.examiner.known(text));
         answers.extend(texts.iter().map_while(known));
         outcome
+    }
+
+    fn looks_ahead(&self) -> bool {
+        self.examiner.teacher.is_wide_and_slow()
+    }
+
+    fn ask_ahead(&mut self, status: Status, queries: &[Word], expected: &mut Vec<(usize, Word)>) -> Result<()> {
+        let width = self.examiner.teacher.width();
+        let mut open = Vec::from_iter(queries.iter().filter_map(|word| self.open_text(word)));
+        while !open.len().is_multiple_of(width) && !expected.is_empty() {
+            open.extend(self.open_text(&expected.remove(0).1).filter(|text| !open.contains(text)));
+        }
+        self.examiner.report(status)?;
+        self.examiner.fetch(&open)
     }
 }
