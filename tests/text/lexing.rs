@@ -31,6 +31,18 @@ fn a_space_may_be_needed_optional_or_forbidden() {
 }
 
 #[test]
+fn a_space_is_needed_between_tokens_that_no_example_has_side_by_side() {
+    let accepts = language(
+        r#"ranges ::= range (" "* "||" " "* range)*
+           range ::= version " "+ "-" " "+ version | bound (" "+ bound)*
+           bound ::= ((">=" | "<=" | [<>^~]) " "*)? version
+           version ::= [0-9]+ ("." [0-9]+ ("." [0-9]+)?)?"#,
+    );
+    let examples = ["1.2.3", ">=1.0 <2", "^3.4 || ~5.6.7", "1.0 - 2.0", "> 4||<= 0.9.10 7"];
+    check(&examples, accepts, &["1 - 2||>=3  <4.5", "1 ^2", "1^2", "1.2.3>=4", "1-2"]);
+}
+
+#[test]
 fn bytes_fall_into_ranges() {
     let accepts = language(
         r#"file ::= "\u{89}\u{fe}" ("\u{1}" [\u{80}-\u{ff}] | "\u{2}" [\u{0}-\u{ff}] [\u{0}-\u{ff}])* "\u{ff}""#,

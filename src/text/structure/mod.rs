@@ -1,6 +1,7 @@
 //! Learning rules over the tokens of a lexer.
 
 mod automaton;
+mod gaps;
 mod glue;
 mod groups;
 mod hints;
@@ -33,7 +34,10 @@ impl<'t> Structure<'t> {
     pub(super) fn learn(mut reading: Reading<'t>, seed: u64, examiner: &mut Examiner) -> (Self, Result<()>) {
         examiner.rely_on(&reading.speller.lexer);
         match lazy::attempt(&mut reading, seed, examiner) {
-            Attempted::Stands(structure, outcome) => (*structure, outcome),
+            Attempted::Stands(mut structure, outcome) => {
+                let outcome = outcome.and_then(|()| structure.keep_gaps_open(&mut reading, seed, examiner));
+                (*structure, outcome)
+            }
             Attempted::GivenUp(proposals) => automaton::learn(&mut reading, proposals, seed, examiner),
         }
     }
