@@ -29,6 +29,11 @@ fn each_format_writes_a_small_grammar_as_a_person_would() {
             "{\n\"<start>\": [\"<list>\"],\n\"<list>\": [\"[<items>]\"],\n\
              \"<items>\": [\"\", \"<items><chars><list>\"],\n\"<chars>\": [\"0\", \"1\"]\n}\n",
         ),
+        (
+            Format::GrammarMutator,
+            "{\n\"<start>\": [[\"<list>\"]],\n\"<list>\": [[\"[\",\"<items>\",\"]\"]],\n\
+             \"<items>\": [[], [\"<chars>\",\"<list>\",\"<items>\"]],\n\"<chars>\": [[\"0\"], [\"1\"]]\n}\n",
+        ),
     ];
     for (format, text) in expected {
         assert_eq!(grammar.export(format).unwrap(), text);

@@ -85,7 +85,7 @@ impl Export {
                 "Lark's lexer cannot read these tokens, so the rules are over characters and slow: use --format lark-python",
             );
         }
-        if bytes && !matches!(self.format, Format::Json1 | Format::Fandango) {
+        if bytes && !matches!(self.format, Format::Json1 | Format::Fandango | Format::GrammarMutator) {
             terminal::warn("each character of this grammar stands for a byte: encode its sentences as Latin-1");
         }
         Ok(Status::Done)

@@ -9,6 +9,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod afl;
 mod antlr;
 mod characters;
 mod deterministic;
@@ -62,6 +63,8 @@ pub enum Format {
     Grammarinator,
     /// The `grammar.json` of tree-sitter. It needs a grammar with a lexer.
     TreeSitter,
+    /// JSON for AFL++'s Grammar-Mutator. It has only the words that are ASCII.
+    GrammarMutator,
     /// Format 1 of the grammar file: the [lowered](Grammar::lowered) rules.
     #[cfg(feature = "json")]
     Json1,
@@ -80,6 +83,7 @@ impl Format {
         Self::LarkPython,
         Self::Grammarinator,
         Self::TreeSitter,
+        Self::GrammarMutator,
         #[cfg(feature = "json")]
         Self::Json1,
     ];
@@ -97,6 +101,7 @@ impl Format {
             Self::LarkPython => "lark-python",
             Self::Grammarinator => "grammarinator",
             Self::TreeSitter => "tree-sitter",
+            Self::GrammarMutator => "grammar-mutator",
             #[cfg(feature = "json")]
             Self::Json1 => "json1",
         }
@@ -236,8 +241,10 @@ impl Grammar<char> {
     }
 
     fn export_lowered(&self, format: Format, options: Options) -> Result<Export, ExportError> {
-        let generates =
-            matches!(format, Format::Nautilus | Format::FuzzingBook | Format::Fandango | Format::Grammarinator);
+        let generates = matches!(
+            format,
+            Format::Nautilus | Format::FuzzingBook | Format::Fandango | Format::Grammarinator | Format::GrammarMutator
+        );
         let style = match format {
             _ if format.needs_lexer() => {
                 return Err(ExportError::Unsupported(
@@ -256,6 +263,9 @@ impl Grammar<char> {
             None if rewrites && options.deterministic => return Err(ExportError::NotDeterministic),
             None => self.lowered_as(style),
         };
+        if format == Format::GrammarMutator {
+            grammar = afl::within_ascii(&grammar, &mut omissions);
+        }
         if omissions.contains(&Omission::Everything) {
             return Err(ExportError::TooLarge { limit: MOST_RULES });
         } else if grammar.is_empty() {
@@ -272,6 +282,7 @@ impl Grammar<char> {
             Format::Nautilus => json::nautilus(grammar.without_cycles())?,
             Format::FuzzingBook => json::fuzzing_book(grammar.without_cycles())?,
             Format::Fandango => notation::fandango(grammar.without_cycles(), options.bytes),
+            Format::GrammarMutator => afl::write(grammar.for_top_down()?)?,
             #[cfg(feature = "json")]
             Format::Json1 => super::file::write(&grammar, options.bytes).map_err(|_| ExportError::EmptyLanguage)?,
             _ => antlr::over_characters(grammar)?,

@@ -60,6 +60,8 @@ pub enum Omission {
     Characters,
     /// Every word, since the rules would be too many.
     Everything,
+    /// NUL and all characters beyond ASCII.
+    BeyondAscii,
 }
 
 impl fmt::Display for Omission {
@@ -74,6 +76,7 @@ impl fmt::Display for Omission {
             Self::ByteOrderMark => "a byte order mark at the start",
             Self::WholeTexts => "the examples that the grammar spells out whole",
             Self::Characters => "most characters of large classes beyond ASCII",
+            Self::BeyondAscii => "NUL and all characters beyond ASCII",
             Self::Everything => "every sentence, since the rules would be too many",
         })
     }
