@@ -103,7 +103,7 @@ impl<T: Symbol> Grammar<T> {
     }
 
     /// The same nonterminals with plain rules: no expressions, counts or examples.
-    pub(super) fn plain(&self) -> Self {
+    pub(crate) fn plain(&self) -> Self {
         let all = Vec::from_iter(self.nonterminals().map(|id| id.0));
         let mut plain = self.rebuilt(&all, |id| self.nonterminals[id as usize].bodies.clone());
         plain.nonterminals.iter_mut().for_each(|nonterminal| nonterminal.example = None);

@@ -1,5 +1,7 @@
 //! How a corpus uses the rules: a count for each alternative, and an example of each nonterminal.
 
+use hashbrown::{HashMap, HashSet};
+
 use super::components::components;
 use super::flat::{Atom, Flat};
 use super::{Grammar, NonterminalId};
@@ -9,6 +11,14 @@ use crate::symbol::as_char;
 /// An example is as near to this length as the corpus allows. The very shortest would show nothing.
 const IDEAL_EXAMPLE: usize = 24;
 const LONGEST_EXAMPLE: usize = 200;
+
+/// Counts of the words of a corpus.
+pub(crate) struct Users {
+    /// Those that the grammar derives.
+    pub(crate) parsed: usize,
+    /// Those that use a rule which no other does.
+    pub(crate) sole_users: usize,
+}
 
 impl<T: Symbol> Grammar<T> {
     /// How often the corpus used each of the nonterminal's [`bodies`](Self::bodies), if that was recorded.
@@ -38,15 +48,25 @@ impl<T: Symbol> Grammar<T> {
     /// # Ok::<(), cfglearn::grammar::BnfError>(())
     /// ```
     pub fn record_usage(&mut self, corpus: impl IntoIterator<Item = impl AsRef<[T]>>) -> usize {
+        self.record_users(corpus).parsed
+    }
+
+    /// Does the same, and says more.
+    pub(crate) fn record_users(&mut self, corpus: impl IntoIterator<Item = impl AsRef<[T]>>) -> Users {
         let (mut parser, mut parsed) = (self.parser(), 0);
         for nonterminal in &mut self.nonterminals {
             (nonterminal.counts, nonterminal.example) = (vec![0; nonterminal.bodies.len()], None);
         }
         let mut empty_uses = vec![0; self.nonterminals.len()];
         let mut flaws = vec![(true, usize::MAX); self.nonterminals.len()];
-        for word in corpus {
+        // By rule, the one word that uses it, until a second does.
+        let mut users = HashMap::new();
+        for (index, word) in corpus.into_iter().enumerate() {
             let count = |id: u32, body: Option<u32>| match body {
-                Some(body) => self.nonterminals[id as usize].counts[body as usize] += 1,
+                Some(body) => {
+                    self.nonterminals[id as usize].counts[body as usize] += 1;
+                    users.entry((id, body)).or_insert(Some(index)).take_if(|user| *user != index);
+                }
                 None => empty_uses[id as usize] += 1,
             };
             let Ok(tree) = parser.parse_counting(word.as_ref(), count) else { continue };
@@ -63,7 +83,7 @@ impl<T: Symbol> Grammar<T> {
             }
         }
         self.count_empty_words(empty_uses);
-        parsed
+        Users { parsed, sole_users: HashSet::<_>::from_iter(users.into_values().flatten()).len() }
     }
 
     /// Adds the rules by which nonterminals derive the empty word, which a tree leaves out.

@@ -99,10 +99,25 @@ pub struct Caveats<T> {
     /// Words that the grammar derives although the oracle rejected them. With a real parser, these mostly break a
     /// rule that no context-free grammar can state.
     pub derived_rejections: Vec<Vec<T>>,
+    /// How much a further example would add, if the learner estimates that.
+    pub held_out: Option<HeldOut>,
+}
+
+/// What comes of holding out each example in turn, and keeping only the rules that the others use.
+///
+/// `needed / examples` estimates the chance that a further example from the same source has something new. It errs on
+/// the high side where the learner would have guessed a rule, and is blind to new members of a class of tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeldOut {
+    /// The distinct examples.
+    pub examples: usize,
+    /// Those that use a rule which no other example does.
+    pub needed: usize,
 }
 
 impl<T> Default for Caveats<T> {
     fn default() -> Self {
-        Self { literal_examples: Vec::new(), derived_rejections: Vec::new() }
+        Self { literal_examples: Vec::new(), derived_rejections: Vec::new(), held_out: None }
     }
 }

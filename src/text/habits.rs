@@ -195,6 +195,19 @@ pub(super) const ESCAPED: &str = "\\\"'/0abefnrtv\n";
 /// Ways to put code into a string.
 pub(super) const HOLES: [(&str, &str); 5] = [("${", "}"), ("#{", "}"), ("$(", ")"), ("\\(", ")"), ("{", "}")];
 
+/// Ways to put code into free text, each with a name for its delimiters. A comment's closer has two characters.
+pub(super) const ISLANDS: [(&str, [&str; 2]); 6] = [
+    ("OUTPUT", ["{{", "}}"]),
+    ("TAG", ["{%", "%}"]),
+    (COMMENT, ["{#", "#}"]),
+    ("CODE", ["<%", "%>"]),
+    ("VALUE", ["<%=", "%>"]),
+    (COMMENT, ["<%#", "%>"]),
+];
+
+/// Marks inside such a delimiter that say what becomes of the white space outside.
+pub(super) const TRIMS: &str = "-+~";
+
 /// Ways to write tags: what stands before the name that opens, before the name that closes, and what closes without one.
 pub(super) const TAGS: [(&str, &str, Option<&str>); 4] =
     [("<", "</", Some("/>")), ("[", "[/", None), ("\\begin{", "\\end{", None), ("{{#", "{{/", None)];

@@ -3,23 +3,29 @@
 //! [`learn_text`] is the one call for most uses. [`TextLearner`] is the same as a [`Learner`], for a run with your own
 //! limits or oracle.
 
+mod amend;
 mod chars;
 mod examiner;
 mod habits;
+mod islands;
 mod lexis;
 mod names;
 mod output;
 mod shapes;
 mod site;
 mod structure;
+mod vocabulary;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use self::amend::Amender;
 use self::examiner::{Examiner, Memory};
-use self::lexis::Reading;
 use self::output::Output;
 use self::structure::Structure;
+pub use self::vocabulary::words_in;
+use self::vocabulary::{Messages, Search};
 use crate::learner::Caveats;
+use crate::lexer::Token;
 use crate::{Answer, Error, Grammar, Learner, Report, Result, Runner, Teacher};
 
 /// After a limit, only examples of so many bytes in all are read or parsed again, so that the run ends promptly.
@@ -65,7 +71,11 @@ pub fn learn_text<A: Into<Answer>>(
 #[derive(Clone, Debug, Default)]
 pub struct TextLearner {
     seed: u64,
+    start: Option<Grammar<char>>,
+    words: Vec<String>,
+    placed_words: Vec<String>,
     memory: Memory,
+    messages: Messages,
     /// Each with its length, by which they are sorted.
     examples: BTreeSet<(usize, String)>,
     /// Whether the hypothesis lacks some examples, or a limit has cut the work on it short.
@@ -84,6 +94,56 @@ impl TextLearner {
     pub fn seed(mut self, seed: u64) -> Self {
         self.seed = seed;
         self
+    }
+
+    /// Starts from a grammar, and adds to its rules and its lexer only what the examples and the words need.
+    ///
+    /// The names and the rules stay, and so do the faults. It suits a grammar that lacks a few constructs: an example
+    /// that needs over 64 changes is spelled out. A grammar that derives nothing is no start, and is ignored.
+    ///
+    /// ```
+    /// use cfglearn::{Grammar, Runner, text::TextLearner};
+    ///
+    /// let mut oracle = Grammar::from_bnf(r#"list ::= "(" item* ")"  item ::= "x" | list"#)?.parser();
+    /// let flat = Grammar::from_bnf(r#"row ::= "(" cell* ")"  cell ::= "x""#)?;
+    /// let examples = [Vec::from_iter("(x(xx))".chars())].into_iter();
+    /// let report = Runner::new().run(&mut TextLearner::new().starting_from(flat), &mut oracle, examples)?;
+    /// assert!(report.grammar.accepts(&Vec::from_iter("((())x)".chars())));
+    /// assert_eq!(report.grammar.name(report.grammar.start()), "row");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn starting_from(mut self, grammar: Grammar<char>) -> Self {
+        (self.start, self.is_due) = (Some(grammar).filter(|grammar| !grammar.is_empty()), true);
+        self
+    }
+
+    /// Adds keywords and marks to try although no example has them, the likeliest first. [`words_in`] finds them in a
+    /// file. The oracle decides where each fits.
+    ///
+    /// A word costs up to nine queries. One that the parser knows, and each mark, costs up to some thousands more.
+    ///
+    /// ```
+    /// use cfglearn::{Runner, text::TextLearner};
+    ///
+    /// let mut is_json = |text: &[char]| serde_json::from_str::<serde_json::Value>(&String::from_iter(text)).is_ok();
+    /// let examples = ["[]", "[1, true]", "[[2], 3]"].map(|text| Vec::from_iter(text.chars()));
+    /// let mut learner = TextLearner::new().words(["nil", "null", "None"]);
+    /// let report = Runner::new().run(&mut learner, &mut is_json, examples.into_iter())?;
+    /// assert!(report.grammar.accepts(&Vec::from_iter("[null]".chars())));
+    /// assert_eq!(learner.placed_words(), ["null"]);
+    /// # Ok::<(), cfglearn::Error>(())
+    /// ```
+    #[must_use]
+    pub fn words(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.words.extend(words.into_iter().map(Into::into));
+        self.is_due |= !self.examples.is_empty();
+        self
+    }
+
+    /// The [`words`](Self::words), and those of the oracle's messages, for which the grammar has gained a place.
+    pub fn placed_words(&self) -> &[String] {
+        &self.placed_words
     }
 
     /// Takes the examples up to one that the oracle rejects. At a limit it takes them unchecked.
@@ -108,16 +168,52 @@ impl TextLearner {
         let texts: Vec<_> = self.examples.iter().map(|(_, text)| &**text).collect();
         let is_small = texts.iter().map(|text| text.len()).sum::<usize>() <= MOST_BYTES_AFTER_A_LIMIT;
         let examiner = &mut Examiner::new(teacher, &mut self.memory);
-        let (structure, outcome) = match Reading::of(&texts, self.seed, examiner) {
-            Ok(reading) => Structure::learn(reading, self.seed, examiner),
-            Err(error) => {
-                // The answers so far may already show the tokens.
-                let is_sketched = is_small && matches!(error, Error::Limit(_));
-                let reading = is_sketched.then(|| Reading::of(&texts, self.seed, &mut examiner.halted()).ok());
-                (reading.flatten().map(Structure::spelled_out).unwrap_or_default(), Err(error))
+        let (mut structure, mut amender, mut outcome) = match &self.start {
+            Some(grammar) => {
+                let (amender, outcome) = amend::extend(grammar, &texts, self.seed, examiner);
+                (Structure { covered: amender.derived().to_vec(), ..Structure::default() }, amender, outcome)
+            }
+            None => {
+                let (structure, specimens, outcome) = from_scratch(&texts, is_small, self.seed, examiner);
+                if outcome.is_err() {
+                    return (Output::new(structure, &texts, is_small, true), outcome);
+                }
+                let derived = [&structure.covered[..], &structure.spelled].concat();
+                let amender = Amender::new(&structure.rules, &structure.lexer, specimens, derived, self.seed);
+                (structure, amender, outcome)
             }
         };
-        (Output::new(structure, &texts, is_small || outcome.is_ok()), outcome)
+        let (messages, placed) = (&mut self.messages, &mut self.placed_words);
+        placed.clear();
+        let mut search = Search { amender: &mut amender, examiner, messages, placed, has_amended: false };
+        outcome = outcome.and_then(|()| search.run(&self.words));
+        if self.start.is_some() || search.has_amended {
+            (structure.rules, structure.lexer) = (amender.rules(), amender.lexer().clone());
+        }
+        let keeps_lexer = self.start.as_ref().is_none_or(|grammar| grammar.lexer().is_some());
+        (Output::new(structure, &texts, is_small || outcome.is_ok(), keeps_lexer), outcome)
+    }
+}
+
+/// A lexer and rules, a member of each class of tokens, and whether the work came to its end.
+fn from_scratch<'t>(
+    texts: &[&'t str],
+    is_small: bool,
+    seed: u64,
+    examiner: &mut Examiner,
+) -> (Structure<'t>, BTreeMap<Token, String>, Result<()>) {
+    match islands::reading(texts, seed, examiner) {
+        Ok(reading) => {
+            let specimens = reading.speller.specimens();
+            let (structure, outcome) = Structure::learn(reading, seed, examiner);
+            (structure, specimens, outcome)
+        }
+        Err(error) => {
+            // The answers so far may already show the tokens.
+            let is_sketched = is_small && matches!(error, Error::Limit(_));
+            let reading = is_sketched.then(|| islands::reading(texts, seed, &mut examiner.halted()).ok());
+            (reading.flatten().map(Structure::spelled_out).unwrap_or_default(), BTreeMap::new(), Err(error))
+        }
     }
 }
 
@@ -160,6 +256,7 @@ impl Learner<char> for TextLearner {
         Caveats {
             literal_examples: self.output.literal_examples.iter().map(|text| text.chars().collect()).collect(),
             derived_rejections: rejected.filter(|text| parser.accepts(text)).collect(),
+            held_out: self.output.held_out,
         }
     }
 }

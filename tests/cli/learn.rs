@@ -107,3 +107,31 @@ fn links_and_pipes_are_written_through_and_not_replaced() {
     assert!(project.path("pipe").metadata().unwrap().file_type().is_fifo());
     assert_eq!(reader.join().unwrap(), project.read("grammar.json"));
 }
+
+#[test]
+fn a_file_of_words_adds_what_no_example_has() {
+    let project = Project::new();
+    project.parser_that(r#"data = data.replace(b"nil", b"a")"#);
+    project.write("examples/words.txt", "null\nnil\n");
+    let learned = project.run(&format!("learn {WORKER} examples --words-from examples/words.txt"));
+    learned.exits(0).says("from 4 examples").says("new places for 1 word: nil").says("held out in turn");
+    project.write("new.list", "[a,[nil]]");
+    project.run("parse -q grammar.json new.list").exits(0);
+    project.run(&format!("learn {WORKER} examples --words-from missing.txt")).exits(2).says("missing.txt");
+    project
+        .run(&format!("learn {WORKER} examples --words-from lists.bnf --learner lazy"))
+        .exits(2)
+        .says("--learner text");
+}
+
+#[test]
+fn a_grammar_to_start_from_keeps_its_names_and_its_file() {
+    let project = Project::new();
+    project.write("flat.bnf", "row ::= \"[\" (cell (\",\" cell)*)? \"]\"\ncell ::= \"a\"\n");
+    let learned = project.run(&format!("learn {WORKER} examples --from flat.bnf")).exits(0);
+    assert!(learned.text().starts_with("row ") && learned.text().contains("\ncell ::="), "{}", learned.text());
+    project.has_learned_lists();
+    project.run(&format!("learn {WORKER} examples --from grammar.json")).exits(2).says("grammar.json");
+    project.write("empty.bnf", "never ::= never");
+    project.run(&format!("learn {WORKER} examples --from empty.bnf")).exits(2).says("derives no text");
+}

@@ -2,6 +2,7 @@
 
 mod formats;
 mod lexing;
+mod priors;
 mod promises;
 mod quirks;
 mod readable;

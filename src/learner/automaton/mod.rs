@@ -199,6 +199,7 @@ impl<T: Symbol> Automaton<T> {
         self.caveats = Caveats {
             literal_examples: literal.into_iter().map(|word| Token::spell(word, symbols)).collect(),
             derived_rejections: derived.map(|word| Token::spell(word, symbols)).collect(),
+            held_out: None,
         };
         let hypothesis = grammar.map_terminals(|token| symbols[token.0 as usize].clone());
         !std::mem::replace(&mut self.hypothesis, hypothesis).rules().eq(self.hypothesis.rules())

@@ -20,12 +20,16 @@ pub(in crate::text) struct Speller {
 }
 
 impl Speller {
-    pub(super) fn new(lexer: Lexer, specimens: &BTreeMap<Token, String>) -> Self {
+    pub(in crate::text) fn new(lexer: Lexer, specimens: &BTreeMap<Token, String>) -> Self {
         let variants = specimens.iter().filter_map(|(&token, specimen)| match &lexer.kind(token)?.form {
             Form::Echo(_) => None,
             form => Some((token, Variants::new(specimen, form))),
         });
         Self { variants: variants.collect(), printer: lexer.printer(), lexer }
+    }
+
+    pub(in crate::text) fn specimens(&self) -> BTreeMap<Token, String> {
+        self.variants.iter().map(|(&token, variants)| (token, variants.members[0].clone())).collect()
     }
 
     /// The text, unless none is read as these tokens, or a mark or a word in it would pass as free text.
@@ -78,7 +82,7 @@ impl Speller {
             .map(|spelling| spelling.text())
     }
 
-    pub(super) fn spelling(&mut self, tokens: &[Token]) -> Option<Spelling> {
+    pub(in crate::text) fn spelling(&mut self, tokens: &[Token]) -> Option<Spelling> {
         let mut counts = HashMap::new();
         let mut member = |_, token, attempt| {
             let count = counts.entry(token).and_modify(|count| *count += 1).or_insert(0);

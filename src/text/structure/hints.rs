@@ -53,15 +53,22 @@ pub(super) fn nesting(lexer: &Lexer, words: &[Word]) -> Nesting {
     nesting.adopt(Bracket { openers: own(&[lexer::Token::INDENT]), closers: own(&[lexer::Token::DEDENT]) }, words, 0.0);
     let mut nests = BTreeMap::<_, Vec<_>>::new();
     lexer.nests.iter().for_each(|nest| nests.entry(&nest.close).or_default().push(nest.open));
-    for (closers, openers) in nests.into_iter().rev() {
-        nesting.adopt(Bracket { openers: own(&openers), closers: own(closers) }, words, USUAL_SHARE);
-    }
+    let nests =
+        nests.into_iter().rev().map(|(closers, openers)| Bracket { openers: own(&openers), closers: own(closers) });
+    // In a template, a block begins in one island of code and ends in another.
+    let is_island = |nest: &Bracket| {
+        let mut openers = nest.openers.iter().filter_map(|opener| lexer.kind(lexer::Token(opener.0)));
+        lexer.modes[0].exclusive && openers.all(|opener| opener.modes == [lexer::ModeId(0)])
+    };
+    let (islands, nests): (Vec<_>, Vec<_>) = nests.partition(is_island);
+    nests.into_iter().for_each(|nest| nesting.adopt(nest, words, USUAL_SHARE));
     if lexer.nests.is_empty() {
         // Where each character is a token, square brackets tend to hold the others unmatched.
         let [round, square, curly] = BRACKETS;
         [square, round, curly].into_iter().for_each(|marks| nesting.adopt(pair(marks), words, USUAL_SHARE));
     }
     nesting.discover(words);
+    islands.into_iter().for_each(|island| nesting.adopt(island, words, 1.0));
     nesting.adopt(pair(("<", ">")), words, ANGLE_SHARE);
     nesting
 }

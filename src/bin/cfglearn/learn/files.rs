@@ -40,7 +40,9 @@ impl Learn {
             let Ok(path) = path.canonicalize() else { return false };
             // An empty file is of no kind, so it may be an example. Reading it then fails, if it is also an output.
             let is_empty = || path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
-            (kept.contains(&path) || outputs.page.iter().chain([&outputs.grammar]).any(|output| output.wrote(&path)))
+            (kept.contains(&path)
+                || self.priors.has_file(&path)
+                || outputs.page.iter().chain([&outputs.grammar]).any(|output| output.wrote(&path)))
                 && !is_empty()
         };
         // A wildcard names the crash folder too, once there is one.

@@ -15,8 +15,9 @@ pub enum Choice {
     OnCharacters(BuiltIn),
 }
 
-/// A learner. Those with a lattice keep their type, since the report draws it.
+/// A learner. Those that have more to tell than a report keep their type.
 pub enum Chosen {
+    Text(Box<TextLearner>),
     Clark(Clark<char>),
     Leiss(Leiss<char>),
     Yoshinaka(Yoshinaka<char>),
@@ -35,8 +36,8 @@ impl FromStr for Choice {
 }
 
 impl Choice {
-    pub fn build(self, examples: &[Vec<char>], seed: u64) -> Result<Chosen> {
-        let Self::OnCharacters(name) = self else { return Ok(Chosen::Other(Box::new(TextLearner::new().seed(seed)))) };
+    pub fn build(self, examples: &[Vec<char>], text: &TextLearner, seed: u64) -> Result<Chosen> {
+        let Self::OnCharacters(name) = self else { return Ok(Chosen::Text(Box::new(text.clone().seed(seed)))) };
         let mut alphabet = BTreeSet::new();
         alphabet.extend(examples.iter().flatten());
         Ok(match name {
@@ -61,6 +62,7 @@ impl Choice {
 impl Chosen {
     pub fn learner(&mut self) -> &mut dyn Learner<char> {
         match self {
+            Self::Text(learner) => &mut **learner,
             Self::Clark(learner) => learner,
             Self::Leiss(learner) => learner,
             Self::Yoshinaka(learner) => learner,
@@ -73,7 +75,7 @@ impl Chosen {
             Self::Clark(learner) => learner.lattice().ok(),
             Self::Leiss(learner) => learner.lattice().ok(),
             Self::Yoshinaka(learner) => learner.lattice().ok(),
-            Self::Other(_) => None,
+            Self::Text(_) | Self::Other(_) => None,
         }
     }
 }

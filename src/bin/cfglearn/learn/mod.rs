@@ -3,6 +3,7 @@
 mod deadline;
 mod files;
 mod learners;
+mod priors;
 mod selection;
 mod summary;
 
@@ -19,6 +20,7 @@ use cfglearn::{Error, Grammar, Learner, Limit, Limits, Report, Runner, StopReaso
 
 use self::deadline::Deadline;
 use self::learners::{Choice, Chosen};
+use self::priors::Priors;
 use crate::examples::{Examples, Layout};
 use crate::failure::{Failure, Result, Status};
 use crate::oracle::{Oracle, OracleFlags, Terms};
@@ -51,6 +53,8 @@ pub struct Learn {
     /// text, or one that works on characters: lazy, clark, leiss, dual or primal, with parameters as in dual:r=1,k=2
     #[arg(long, value_name = "NAME", default_value = "text")]
     learner: Choice,
+    #[command(flatten)]
+    priors: Priors,
     /// Never give the oracle more inputs than this
     #[arg(long, value_name = "N", default_value_t = Limits::default().queries)]
     max_queries: u64,
@@ -77,7 +81,8 @@ impl Learn {
             |limit| Err(Failure::from(Error::from(limit)).hint("learning had not begun, so there is no grammar"));
         let outputs = self.outputs()?;
         let examples = deadline.within(|| self.read_examples(&self.example_files(&outputs)?), too_early)?;
-        let chosen = self.learner.build(&examples.words, self.seed)?;
+        let text = deadline.within(|| self.priors.learner(self.learner, self.layout.bytes), too_early)?;
+        let chosen = self.learner.build(&examples.words, &text, self.seed)?;
         let terms = Terms {
             extension: &examples.extension,
             encoding: self.layout.encoding(),
@@ -93,7 +98,7 @@ impl Learn {
         let learned = oracle.checked(&examples.words, |oracle| {
             let learned = self.learn(chosen.learner(), oracle, &examples);
             if oracle.is_outdated() {
-                *chosen = self.learner.build(&examples.words, self.seed)?;
+                *chosen = self.learner.build(&examples.words, &text, self.seed)?;
             }
             learned
         });
@@ -151,7 +156,11 @@ impl Learn {
         let (printed, page, measured) = deadline.within(assess, without);
         let paged = page.zip(outputs.page.as_ref()).map(|(page, file)| write("the report", &page, file, is_sound));
         oracle.tell_findings();
+        if let Chosen::Text(learner) = &*chosen {
+            summary::words(learner.placed_words(), self.priors.has_words() && has_ended);
+        }
         summary::outcome(&report);
+        summary::held_out(&report);
         summary::inputs(&oracle, measured);
 
         let status = conclude(&report, &saved)?;

@@ -72,6 +72,32 @@ pub fn outcome(report: &Report<char>) {
     ));
 }
 
+/// Names the words that have got a place which no example shows.
+pub fn words(placed: &[String], were_sought: bool) {
+    if !placed.is_empty() {
+        terminal::say(format!("found new places for {}: {}", counted(placed.len(), "word"), placed.join(" ")));
+    } else if were_sought {
+        terminal::say("found no new place for any of the words");
+    }
+}
+
+/// Tells how much a further example would add.
+pub fn held_out(report: &Report<char>) {
+    let Some(own) = report.caveats.held_out.filter(|own| own.examples > 1) else { return };
+    if report.stop == StopReason::Finished {
+        let chance = match own.needed {
+            0 => "a further one is unlikely to add a rule".to_owned(),
+            needed => {
+                format!("a further one has a chance of up to {}% to add one", (100 * needed).div_ceil(own.examples))
+            }
+        };
+        terminal::say(format!(
+            "held out in turn, {} of {} examples need a rule that no other uses, so {chance}",
+            own.needed, own.examples
+        ));
+    }
+}
+
 /// `measured` is the number of inputs that the oracle got for the page's precision, and to shrink what it rejects.
 pub fn inputs(oracle: &Oracle, measured: u64) {
     let mut total = format!("checks included, the oracle got {} inputs", oracle.program.queries() - measured);
