@@ -55,7 +55,9 @@ def measure(name: str, options: argparse.Namespace) -> dict:
     grammar, seed = options.grammar or folder / "grammar.json", ["--seed", options.seed]
     if not options.grammar:
         grammar.unlink(missing_ok=True)
-        output(options.binary, "learn", "--worker", "--oracle", worker, "--max-time", 600, *seed, *files)
+        sources = [] if options.no_words else output(*shlex.split(worker), "--sources").decode().splitlines()
+        words = [f"--words-from={source}" for source in sources]
+        output(options.binary, "learn", "--worker", "--oracle", worker, "--max-time", 600, *words, *seed, *files)
     for part, flags in [("samples", []), ("near-misses", ["--near-misses"])]:
         (folder / part).write_bytes(output(options.binary, "sample", grammar, "-n", INPUTS // 2, "--json", *seed, *flags))
     write("examples", examples)
@@ -69,6 +71,7 @@ def main() -> None:
     parser.add_argument("parsers", nargs="*", metavar="PARSER", help=f"of {', '.join(PARSERS)} (default: all)")
     parser.add_argument("--binary", type=os.path.abspath, help="the cfglearn to measure (default: build this one)")
     parser.add_argument("--grammar", type=lambda path: Path(path).resolve(), help="use this grammar, and learn none")
+    parser.add_argument("--no-words", action="store_true", help="learn without the words of the parser's source")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if unknown := set(options.parsers) - set(PARSERS):

@@ -1,6 +1,7 @@
 """Parsers written in Python, as workers, or counting the branches that inputs reach. None of them runs its input.
 
     pure.py PARSER           speaks the worker protocol
+    pure.py PARSER --sources prints the paths of the modules whose branches count
     pure.py PARSER FILE...   prints the branches that the files reach together; each has a JSON string a line
 """
 
@@ -24,10 +25,14 @@ PARSERS = {
 }
 
 
+def sources(name: str) -> list[str]:
+    _, package, modules = PARSERS[name]
+    return [str(Path(package.__file__).with_name(f"{module}.py")) for module in modules]
+
+
 def branches(name: str, files: list[str]) -> int:
-    parse, package, modules = PARSERS[name]
-    sources = [str(Path(package.__file__).with_name(f"{module}.py")) for module in modules]
-    meter = coverage.Coverage(data_file=None, branch=True, include=sources)
+    parse = PARSERS[name][0]
+    meter = coverage.Coverage(data_file=None, branch=True, include=sources(name))
     texts = [json.loads(line) for file in files for line in Path(file).read_bytes().splitlines()]
     with meter.collect():
         for text in texts:
@@ -39,7 +44,9 @@ def branches(name: str, files: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    if sys.argv[2:]:
+    if sys.argv[2:] == ["--sources"]:
+        print(*sources(sys.argv[1]), sep="\n")
+    elif sys.argv[2:]:
         print(branches(sys.argv[1], sys.argv[2:]))
     else:
         serve(PARSERS[sys.argv[1]][0])
