@@ -16,6 +16,8 @@ mod groups;
 mod lexed;
 mod lower;
 pub(crate) mod names;
+#[cfg(feature = "report")]
+pub(crate) mod neighbours;
 mod parser;
 mod sampler;
 mod simplify;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::diagram::{anchor, draw};
 use super::html::{Characters, Count, Text, Word, list, note, words};
 use crate::grammar::ebnf::Ebnf;
+use crate::grammar::neighbours::Distinction;
 use crate::grammar::{Context, Evidence, Grammar, NonterminalId};
 
 /// A browser is slow to open a page with more.
@@ -29,7 +30,8 @@ pub(super) fn cards(grammar: &Grammar<char>) -> String {
         }
     }
     let link = |id: &NonterminalId| format!("<a href=\"#{}\">{}</a>", anchor(*id), Text(&names[id.index()]));
-    let card = |&(id, formula): &(NonterminalId, Option<_>)| {
+    let ids = Vec::from_iter(shown.iter().map(|(id, _)| *id));
+    let card = |(&(id, formula), witness): (&(NonterminalId, Option<_>), Option<Distinction<char>>)| {
         let picture = match formula.map(|formula| draw(formula, &names)) {
             Some(svg) if svg.len() <= LARGEST_DIAGRAM => format!("<figure>{svg}</figure>"),
             Some(_) => note("Not drawn, because it is too large. See the grammar as text, below."),
@@ -39,6 +41,10 @@ pub(super) fn cards(grammar: &Grammar<char>) -> String {
         let facts = [
             grammar.example(id).map(|example| format!("<p class=\"example\">{}</p>", Word(example))),
             (!users.is_empty()).then(|| list("links uses", users.iter().map(link))),
+            witness.map(|Distinction { neighbour, witness, is_own }| {
+                let verdict = if is_own { "which lacks" } else { "which alone has" };
+                format!("<p class=\"note neighbour\">Like {}, {verdict} {}</p>", link(&neighbour), Word(&witness))
+            }),
             grammar.evidence(id).map(evidence),
         ];
         let (name, count) = (Text(&names[id.index()]), grammar.counts(id).map(frequency).unwrap_or_default());
@@ -54,10 +60,20 @@ pub(super) fn cards(grammar: &Grammar<char>) -> String {
     format!(
         "{}<div class=\"cards\">{}</div>{}<details><summary>The whole grammar as text</summary><pre>{}</pre></details>",
         index.unwrap_or_default(),
-        String::from_iter(shown.iter().map(card)),
+        String::from_iter(shown.iter().zip(distinctions(grammar, &ids)).map(card)),
         cut.unwrap_or_default(),
         html_escape::encode_text(&grammar.to_string())
     )
+}
+
+/// With a lexer the witnesses are found among tokens, and each class is shown by its name.
+fn distinctions(grammar: &Grammar<char>, rules: &[NonterminalId]) -> Vec<Option<Distinction<char>>> {
+    let Some((tokens, lexer)) = grammar.over_tokens().zip(grammar.lexer()) else { return grammar.distinctions(rules) };
+    let spelled = |Distinction { neighbour, witness, is_own }: Distinction<_>| {
+        let names = Vec::from_iter(witness.into_iter().map(|token| lexer.name(token)));
+        Distinction { neighbour, witness: names.join(" ").chars().collect(), is_own }
+    };
+    tokens.distinctions(rules).into_iter().map(|found| found.map(spelled)).collect()
 }
 
 /// The lexer as it is printed, if there is one.

@@ -176,3 +176,14 @@ fn a_rule_shows_its_uses_its_example_and_its_count() {
     assert_eq!(elements(elements(section(&page, "grammar"), "ul").next().unwrap(), "a").count(), 14);
     assert!(text(section(&page, "tokens")).contains("%skip LONG_COMMENT"));
 }
+
+#[test]
+fn a_rule_shows_what_parts_it_from_its_nearest_neighbour() {
+    let bnf = r#"program ::= block "w" body
+                 block ::= "{" ("x" | block)* "}"
+                 body ::= "{" ("x" | "b" | body)* "}""#;
+    let html = Page::new(&report_of(Grammar::from_bnf(bnf).unwrap())).to_string();
+    let page = parse(&html);
+    let notes = page.descendants().filter(|node| node.attribute("class") == Some("note neighbour"));
+    assert_eq!(Vec::from_iter(notes.map(text)), ["Like body, which alone has {b}", "Like block, which lacks {b}"]);
+}
