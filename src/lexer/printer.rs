@@ -208,7 +208,12 @@ impl<'p> Line<'p> {
                 if is_unusual && (best.is_some() || marker == Some(Token::TOUCH)) {
                     break;
                 }
-                for gap in self.gaps(marker, token, is_unusual) {
+                let mut gaps = self.gaps(marker, token, is_unusual);
+                // A token of white space needs no more of it.
+                if marker.is_none() && own.starts_with(char::is_whitespace) {
+                    gaps.sort_by_key(Pieces::len);
+                }
+                for gap in gaps {
                     if let Some((fit, place, reading)) = self.fit(&last, &gap, marker, token, &own)
                         && best.as_ref().is_none_or(|best| fit > best.0)
                     {

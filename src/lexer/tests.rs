@@ -46,3 +46,11 @@ fn scanning_is_linear() {
         assert_linear(case, 2_000, |size| assert!(scanner.lex(&text(size)).is_ok(), "{case}"));
     }
 }
+
+#[test]
+fn one_pattern_includes_another_only_if_it_has_each_member() {
+    let [words, marked, short] =
+        ["[a-z]+", "[a-z]+(-[a-z]{40})?", "[a-c]{1,3}"].map(|own| Pattern::from_regex(own).unwrap());
+    assert!(words.includes(&short) && marked.includes(&words) && words.includes(&Pattern::NOTHING));
+    assert!(!words.includes(&marked) && !short.includes(&words));
+}

@@ -5,6 +5,9 @@ use crate::lexer::{Extent, Fence, Pattern};
 /// Text that no structure is likely to take, and that no string or comment is likely to refuse.
 pub(super) const JUNK: &str = "q ?) !q";
 
+/// Junk for between brackets, which not even a list of any words takes.
+pub(super) const CODE_JUNK: &str = "| ;; q ?> !q";
+
 /// Junk that does not hold the closer.
 pub(super) fn junk_before(closer: &str) -> &'static str {
     if closer == ")" { "q ?] !q" } else { JUNK }
@@ -52,6 +55,7 @@ pub(super) struct Enclosure {
 pub(super) const COMMENT: &str = "COMMENT";
 pub(super) const STRING: &str = "STRING";
 pub(super) const PLAIN_STRING: &str = "PLAIN_STRING";
+pub(super) const CHARACTER: &str = "CHARACTER";
 pub(super) const TEXT: &str = "TEXT";
 
 const fn enclosure(name: &'static str, opener: &'static str, end: End) -> Enclosure {
@@ -94,6 +98,21 @@ pub(super) const INTERPRETER: &str = "#! ?/";
 /// An instruction between `<?` and `?>`.
 const INSTRUCTION: &str = r"<\?[a-zA-Z][a-zA-Z0-9_\-]*( ([\t\n ->@-~]|\?+[\t\n -=@-~])*\?*)?\?>";
 
+/// The marks with which a directive begins.
+pub(super) const DIRECTIVE_MARKS: &str = "#`";
+
+/// The name of the line break that ends a directive.
+pub(super) const LINE_END: &str = "LINE_END";
+
+/// Blanks and the text after them, up to a comment in slashes or a line break. A backslash may continue the line.
+pub(super) fn rest_of_line(is_continued: bool) -> Pattern {
+    let (plain, next_line) = (r"[^\x00\r\n/\\]", regex(r"\\\r?\n[ \t]*").only_if(is_continued));
+    let solid = regex(r"[^\x00- /\\]|/[^\x00\r\n*/\\]");
+    let unit =
+        regex(&format!(r"{plain}|/[^\x00\r\n*\\]|\\[^\x00\r\n/]")).or(next_line.clone().plus().then(solid.clone()));
+    regex("[ \t]+").then(next_line.star()).then(solid).then(unit.star())
+}
+
 /// Where several openers match, the longest is tried first.
 pub(super) const ENCLOSURES: &[Enclosure] = &[
     enclosure(STRING, "\"", End::At("\"")),
@@ -115,6 +134,8 @@ pub(super) const ENCLOSURES: &[Enclosure] = &[
         r"/([^\\/\[\n*]|\\.|\[([^\\\]\n]|\\.)*\])([^\\/\[\n]|\\.|\[([^\\\]\n]|\\.)*\])*/[a-z]*",
         End::Whole { member: "/q @[)]q/" },
     ),
+    enclosure(CHARACTER, r"\$([^\\]|\\[^x^0-7]|\\[0-7]{1,3})", End::Whole { member: "$)" }),
+    enclosure(CHARACTER, r"#\\(.|space|newline|tab)", End::Whole { member: "#\\)" }),
     enclosure(STRING, r"\(", End::Solid(")")),
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\(", End::At(")")),
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\[", End::At("]")),
@@ -133,7 +154,13 @@ pub(super) const ENCLOSURES: &[Enclosure] = &[
     enclosure(COMMENT, r"#\|", End::At("|#")),
     enclosure(COMMENT, "#=", End::At("=#")),
     enclosure(COMMENT, "<!--", End::At("-->")),
-    enclosure(COMMENT, r"--\[", End::Tagged { tag: "=*", after: r"\[", closer: ("]", "]") }),
+    enclosure(COMMENT, r"(--|#)\[", End::Tagged { tag: "=*", after: r"\[", closer: ("]", "]") }),
+    enclosure(COMMENT, "=begin", End::Tagged { tag: "", after: r"\r?\n", closer: ("\n=end", "") }),
+    enclosure(
+        COMMENT,
+        "=(pod|head[1-4]|item|over|encoding)",
+        End::Tagged { tag: "", after: "[ \n]", closer: ("\n=cut", "") },
+    ),
 ];
 
 /// The comments that are tried although no example has one.
@@ -193,7 +220,8 @@ pub(super) const ESCAPES: &[&[(&str, &str)]] = &[
 pub(super) const ESCAPED: &str = "\\\"'/0abefnrtv\n";
 
 /// Ways to put code into a string.
-pub(super) const HOLES: [(&str, &str); 5] = [("${", "}"), ("#{", "}"), ("$(", ")"), ("\\(", ")"), ("{", "}")];
+pub(super) const HOLES: [(&str, &str); 6] =
+    [("${", "}"), ("#{", "}"), ("$(", ")"), ("\\(", ")"), ("{", "}"), ("[", "]")];
 
 /// Ways to put code into free text, each with a name for its delimiters. A comment's closer has two characters.
 pub(super) const ISLANDS: [(&str, [&str; 2]); 6] = [
@@ -237,7 +265,7 @@ mod tests {
             _ => None,
         });
         let escapes = ESCAPES.iter().copied().flatten().map(|&(pattern, member)| (regex(pattern), member));
-        for (pattern, member) in escapes.chain(wholes) {
+        for (pattern, member) in escapes.chain(wholes).chain([(rest_of_line(true), " a / \\\n b")]) {
             assert!(Matcher::new(&[pattern]).matches(member), "{member}");
         }
     }

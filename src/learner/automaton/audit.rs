@@ -22,7 +22,7 @@ pub(super) const ROUGH: usize = 700;
 pub(super) const FINE: usize = 8000;
 
 /// The mean length of the sentences on which precision is measured.
-const TYPICAL_LENGTH: f64 = 45.0;
+pub(super) const TYPICAL_LENGTH: f64 = 45.0;
 
 /// The last audit may make a small network so many times as large.
 const MOST_GROWTH: usize = 5;
@@ -30,17 +30,17 @@ const MOST_GROWTH: usize = 5;
 /// The last audit ends after so many rounds without a gain.
 const PATIENCE: usize = 8;
 
-struct Round {
-    rejected: Vec<Word>,
+pub(super) struct Round {
+    pub(super) rejected: Vec<Word>,
     /// Whether the goal is met, or a larger sample cannot be had.
-    is_conclusive: bool,
+    pub(super) is_conclusive: bool,
 }
 
 impl Engine {
     /// Audits until faults are at least so many tokens apart on average. It keeps the examples covered.
     pub(super) async fn audit_until(&mut self, distance: usize, oracle: &Oracle<'_>) {
         for _ in 0..MOST_ROUNDS {
-            let Round { rejected, is_conclusive } = self.audit(distance, oracle).await;
+            let Round { rejected, is_conclusive } = self.audit(distance, FAULTS_A_ROUND, oracle).await;
             let mends = self.mend_count();
             self.refute(rejected, oracle).await;
             if is_conclusive || mends == self.mend_count() {
@@ -56,7 +56,7 @@ impl Engine {
         let mut best = None::<Self>;
         let (most_edges, mut patience) = (MOST_GROWTH * self.network.edge_count(), PATIENCE);
         for round in 1.. {
-            let Round { rejected, is_conclusive } = self.audit(FINE, oracle).await;
+            let Round { rejected, is_conclusive } = self.audit(FINE, FAULTS_A_ROUND, oracle).await;
             if is_conclusive {
                 return self.rejected.extend(rejected);
             }
@@ -71,14 +71,15 @@ impl Engine {
         }
         // The best measure was a lucky one, so a later network stands unless it is clearly worse.
         best.filter(|best| best.fault_distance > 2 * self.fault_distance).into_iter().for_each(|best| *self = best);
+        self.concede(oracle).await;
     }
 
-    /// Measures the distance between faults on a sample.
-    async fn audit(&mut self, distance: usize, oracle: &Oracle<'_>) -> Round {
+    /// Measures the distance between faults on a sample that should show about so many.
+    pub(super) async fn audit(&mut self, distance: usize, faults: usize, oracle: &Oracle<'_>) -> Round {
         oracle.begin("audit");
         // A long sentence tests more at once, and half of the sentences should pass.
         let length = (self.fault_distance / 2).clamp(8, LONGEST);
-        let wanted = FAULTS_A_ROUND * self.fault_distance.min(distance) / length;
+        let wanted = faults * self.fault_distance.min(distance) / length;
         let wanted = wanted.clamp(4, 8 + self.network.edge_count());
         // Some sentences have no text, and so get no answer.
         let count = (wanted as f64 / self.answered_share) as usize;
@@ -92,7 +93,7 @@ impl Engine {
         // More faults would only bring rare ones, which may never need mending.
         let mut answers = Vec::new();
         for window in drawn.chunks(2 * FAULTS_A_ROUND) {
-            if answers.iter().filter(|&&answer| answer == Answer::No).count() < FAULTS_A_ROUND {
+            if answers.iter().filter(|&&answer| answer == Answer::No).count() < faults {
                 oracle
                     .expect(drawn[answers.len() + window.len()..].iter().map(|sentence| oracle.ask(sentence.clone())));
                 answers.extend(all(window.iter().map(|sentence| oracle.ask(sentence.clone()))).await);

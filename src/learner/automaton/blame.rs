@@ -2,6 +2,8 @@
 //!
 //! The first reads something that its target forgets. The second, later or further out, needs what was forgotten.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashMap;
 
 use super::chart::Step;
@@ -25,6 +27,14 @@ pub(super) struct Fault {
     pub(super) calls: Vec<Call>,
     /// A short sentence that has the fault.
     pub(super) sentence: Word,
+}
+
+impl Fault {
+    /// The edges that it needs, each once.
+    pub(super) fn edges(&self) -> impl Iterator<Item = Edge> + use<> {
+        let calls = self.calls.iter().map(|call| call.edge);
+        BTreeSet::from_iter([self.first].into_iter().chain(self.between.iter().copied()).chain(calls)).into_iter()
+    }
 }
 
 /// A member of a module, in a place that calls the module and does not take it.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::engine::{Engine, Oracle};
 use super::network::{Edge, Label, StateId};
+use crate::learner::Token;
 use crate::learner::asker::{filter, pause, windows};
 
 /// A round tries at most so many guesses for each edge that the network has.
@@ -21,8 +22,9 @@ impl Engine {
         let mut candidates = Vec::from_iter(self.analogies().await);
         candidates.sort_by_key(|&(_, support)| Reverse(support));
         candidates.truncate(GUESSES_AN_EDGE * self.network.edge_count());
+        let strangers = self.strangers();
         for candidates in windows(&candidates, 128) {
-            for (edge, _) in filter(candidates, async |(edge, _)| self.is_gain(*edge, oracle).await).await {
+            for (edge, _) in filter(candidates, async |(edge, _)| self.is_gain(*edge, &strangers, oracle).await).await {
                 log::debug!("guess {}", self.describe(*edge));
                 self.network.link(*edge);
                 self.guessed.insert(*edge);
@@ -88,6 +90,7 @@ impl Engine {
         support.retain(|edge, &mut count| {
             (count >= STRONG || count > 0 && is_likely(edge))
                 && !is_joint(edge)
+                && !self.is_local(edge.label)
                 && !network.has(*edge)
                 && !self.is_barred(*edge)
                 && !is_loop(edge)
@@ -96,8 +99,12 @@ impl Engine {
         support
     }
 
+    pub(super) fn is_local(&self, label: Label) -> bool {
+        matches!(label, Label::Token(token) if self.hints.local.contains(&token))
+    }
+
     /// Whether an edge adds a member to its module, and passes the tests that cover would put it to.
-    async fn is_gain(&self, edge: Edge, oracle: &Oracle<'_>) -> bool {
+    async fn is_gain(&self, edge: Edge, strangers: &[Token], oracle: &Oracle<'_>) -> bool {
         let (network, module) = (&self.network, self.network[edge.from].module);
         let (prefix, suffix) = (network.through(edge), &network[edge.to].suffix);
         let ways =
@@ -117,6 +124,12 @@ impl Engine {
             if !self.fits(module, &[&kernel, network.text(&edge.label)].concat(), &new, oracle).await {
                 return false;
             }
+        }
+        if self.keyword(edge.label).is_some()
+            && !self.has_kin(edge)
+            && self.takes_strangers((module, &network.member(edge), prefix.len() - 1), strangers, oracle).await
+        {
+            return false;
         }
         if let Label::Call(callee) = edge.label
             && !self.can_call(callee, &self.place(edge.from, suffix), oracle).await

@@ -3,6 +3,7 @@
 mod audit;
 mod blame;
 mod chart;
+mod concede;
 mod cover;
 mod cut;
 mod engine;
@@ -21,6 +22,7 @@ mod refute;
 mod restrict;
 mod show;
 mod split;
+mod strangers;
 #[cfg(test)]
 mod tests;
 mod transplant;
@@ -131,7 +133,7 @@ impl<T: Symbol> Automaton<T> {
     pub fn brackets(mut self, openers: impl IntoIterator<Item = T>, closers: impl IntoIterator<Item = T>) -> Self {
         let openers = self.tokens(&Vec::from_iter(openers)).into_iter().collect();
         let closers = self.tokens(&Vec::from_iter(closers)).into_iter().collect();
-        self.brackets.push(Bracket { openers, closers });
+        self.brackets.push(Bracket { openers, closers, is_flat: false });
         self
     }
 
@@ -148,7 +150,7 @@ impl<T: Symbol> Automaton<T> {
 
     /// Where the work goes on from. It starts afresh if the examples show other brackets, or have doubled.
     fn starting_point(&self) -> Settled {
-        let mut nesting = Nesting { brackets: self.brackets.clone(), escape: None };
+        let mut nesting = Nesting { brackets: self.brackets.clone(), ..Nesting::default() };
         if self.brackets.is_empty() {
             nesting.discover(&Vec::from_iter(self.examples.iter().cloned()));
         }

@@ -21,7 +21,10 @@ use crate::learner::asker::{all, bisect, filter, pause};
 const COMPLAINTS: usize = 16;
 
 /// Narrowing may add so many edges. Exactness in rare cases is not worth a grammar that no one can read or use.
-const ROOM: usize = 2000;
+const ROOM: usize = 800;
+
+/// Variants of more edges than this are not made for the sake of a rare one.
+const DEAR: usize = 120;
 
 impl Engine {
     pub(super) fn has_room(&self) -> bool {
@@ -38,6 +41,7 @@ impl Engine {
     }
 
     pub(super) async fn narrow(&mut self, fault: Fault, oracle: &Oracle<'_>) {
+        let spare = self.rarest(&fault);
         let Fault { first, suffix, context, last, calls, sentence, .. } = fault;
         log::debug!("fault in {}, from {}", self.show(&sentence), self.describe(first));
         let module = self.network[first.to].module;
@@ -50,7 +54,16 @@ impl Engine {
             return;
         }
         if let Some(call) = call {
-            return self.narrow_call(call, (module, [self.network.through(first), suffix].concat()), oracle).await;
+            let former = spare.map(|edge| (edge, self.clone()));
+            self.narrow_call(call, (module, [self.network.through(first), suffix].concat()), oracle).await;
+            // What is refused at any depth needs a variant of nearly every module.
+            if let Some((edge, former)) = former
+                && self.network.edge_count() > former.network.edge_count() + DEAR
+            {
+                *self = former;
+                self.sacrifice(edge).await;
+            }
+            return;
         }
         let taint = Taint { prefix: self.network.through(first), state: first.to, suffix: &suffix, context: &context };
         let twin = self.split(&taint, oracle).await;

@@ -40,10 +40,12 @@ impl Marked {
 }
 
 /// A pair of sets of tokens: any of the openers is closed by any of the closers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Bracket {
     pub(crate) openers: BTreeSet<Token>,
     pub(crate) closers: BTreeSet<Token>,
+    /// Whether its groups hold no others.
+    pub(crate) is_flat: bool,
 }
 
 /// The brackets of a language, the surest first.
@@ -52,13 +54,20 @@ pub(crate) struct Nesting {
     pub(crate) brackets: Vec<Bracket>,
     /// A token that takes the meaning from the next one.
     pub(crate) escape: Option<Token>,
+    /// The tokens that can end a line. After one of them a keyword may be another, as the `if` of `x if y` is.
+    pub(crate) enders: BTreeSet<Token>,
+}
+
+/// Stands for a token only where it follows an [ender](Nesting::enders), or only where it does not.
+fn role(token: Token, is_trailing: bool) -> Token {
+    Token(token.0 | 1 << (30 + u32::from(is_trailing)))
 }
 
 /// The share of a pair's tokens that may go unmatched, as keywords do that are also names.
 const STRAYS: f64 = 0.02;
 
 /// More tokens that add up to one are the ways to begin something that it ends, such as a statement.
-const MOST_OPENERS: usize = 8;
+const MOST_OPENERS: usize = 12;
 
 /// How many partial sums are tried for one closer.
 const MOST_SUMS: usize = 100;
@@ -116,21 +125,35 @@ impl Nesting {
     /// The places of the pairs that a further kind of bracket adds.
     fn matches(&self, word: &[Marked], bracket: &Bracket) -> Vec<(usize, usize)> {
         let (mut pairs, mut open, mut floors, mut is_escaped) = (Vec::new(), Vec::new(), vec![0], false);
+        let mut is_in_flat = false;
         for (at, marked) in word.iter().enumerate() {
             let (token, floor) = (marked.token(), floors.last().copied().unwrap_or(0));
             match marked.mark() {
-                Mark::Open => floors.push(open.len()),
-                Mark::Close => open.truncate(floors.pop().unwrap_or(0)),
-                Mark::Plain if is_escaped => {}
+                Mark::Open => {
+                    floors.push(open.len());
+                    is_in_flat = self.brackets.iter().any(|known| known.is_flat && known.openers.contains(&token));
+                }
+                Mark::Close => {
+                    open.truncate(floors.pop().unwrap_or(0));
+                    is_in_flat = false;
+                }
+                Mark::Plain if is_escaped || is_in_flat => {}
                 Mark::Plain if open.len() > floor && bracket.closers.contains(&token) => {
                     pairs.extend(open.pop().zip(Some(at)))
                 }
-                Mark::Plain if bracket.openers.contains(&token) => open.push(at),
+                Mark::Plain if bracket.is_flat && open.len() > floor => {}
+                Mark::Plain if bracket.openers.contains(&token) || bracket.openers.contains(&self.role(word, at)) => {
+                    open.push(at)
+                }
                 Mark::Plain => {}
             }
             is_escaped = !is_escaped && Some(token) == self.escape;
         }
         pairs
+    }
+
+    fn role(&self, word: &[Marked], at: usize) -> Token {
+        role(word[at].token(), at > 0 && self.enders.contains(&word[at - 1].token()))
     }
 
     /// Adds a bracket if at least this share of its openers, and of its closers, find a partner in the examples.
@@ -147,9 +170,12 @@ impl Nesting {
     pub(crate) fn discover(&mut self, examples: &[Vec<Token>]) {
         loop {
             let marked: Vec<_> = examples.iter().map(|example| self.mark(example)).collect();
-            let counts = self.counts(&marked);
+            let counts = self.counts(&marked, |word, at| word[at].token());
+            let roles = self.counts(&marked, |word, at| self.role(word, at));
             let candidates = counts.keys().filter_map(|&closer| {
-                let bracket = Bracket { openers: openers(closer, &counts)?, closers: [closer].into() };
+                let by_role = || openers(closer, &counts[&closer], &roles).filter(|_| !self.enders.is_empty());
+                let openers = openers(closer, &counts[&closer], &counts).or_else(by_role)?;
+                let bracket = Bracket { openers, closers: [closer].into(), is_flat: false };
                 let pairs: Vec<_> = marked.iter().map(|word| self.matches(word, &bracket)).collect();
                 let (count, width) = (
                     pairs.iter().flatten().count(),
@@ -158,7 +184,7 @@ impl Nesting {
                 // Pairs come in the order of their closers, so an outer one follows an inner one.
                 let nested =
                     pairs.iter().flat_map(|pairs| pairs.windows(2)).filter(|pair| pair[1].0 < pair[0].0).count();
-                let is_whole = count as f64 >= (1.0 - STRAYS) * counts[&closer].values().sum::<usize>() as f64;
+                let is_whole = count + slack(total(&counts[&closer])) >= total(&counts[&closer]);
                 // One token at each end of every example is no bracket.
                 let is_frame = nested == 0
                     && pairs
@@ -173,25 +199,28 @@ impl Nesting {
                 ))
             });
             match candidates.max_by_key(|&(nested, width, closer, _)| (nested, width, closer)) {
-                Some((.., bracket)) => self.brackets.push(bracket),
+                Some((.., bracket)) => {
+                    log::debug!("{bracket:?}");
+                    self.brackets.push(bracket);
+                }
                 None => return,
             }
         }
     }
 
     /// For each token that is no bracket, how often it stands directly inside each group.
-    fn counts(&self, words: &[Vec<Marked>]) -> BTreeMap<Token, Counts> {
+    fn counts(&self, words: &[Vec<Marked>], key: impl Fn(&[Marked], usize) -> Token) -> BTreeMap<Token, Counts> {
         let known: BTreeSet<_> =
             self.brackets.iter().flat_map(|bracket| bracket.openers.iter().chain(&bracket.closers)).collect();
         let (mut counts, mut groups) = (BTreeMap::<_, BTreeMap<_, _>>::new(), 0..);
         for word in words {
             let mut stack = Vec::from_iter(groups.next());
-            for marked in word {
+            for (at, marked) in word.iter().enumerate() {
                 match (marked.mark(), stack.last()) {
                     (Mark::Open, _) => stack.extend(groups.next()),
                     (Mark::Close, _) => drop(stack.pop()),
-                    (_, Some(&group)) if !known.contains(&marked.token()) => {
-                        *counts.entry(marked.token()).or_default().entry(group).or_default() += 1
+                    (_, Some(&group)) if !known.contains(&marked.token()) && !known.contains(&self.role(word, at)) => {
+                        *counts.entry(key(word, at)).or_default().entry(group).or_default() += 1
                     }
                     _ => {}
                 }
@@ -208,17 +237,17 @@ fn total(counts: &Counts) -> usize {
     counts.values().sum()
 }
 
+/// The strays among so many uses, with room for chance.
 fn slack(count: usize) -> usize {
-    (STRAYS * count as f64) as usize
+    (STRAYS * count as f64 + (count as f64).sqrt() / 4.0) as usize
 }
 
 /// Tokens whose counts add up to the closer's in nearly every group.
-fn openers(closer: Token, counts: &BTreeMap<Token, Counts>) -> Option<BTreeSet<Token>> {
-    let mut others: Vec<_> =
-        counts.iter().filter(|(token, _)| **token != closer).map(|(&token, own)| (total(own), token, own)).collect();
+fn openers(closer: Token, wanted: &Counts, counts: &BTreeMap<Token, Counts>) -> Option<BTreeSet<Token>> {
+    let others = counts.iter().filter(|(token, _)| ![closer, role(closer, false), role(closer, true)].contains(token));
+    let mut others: Vec<_> = others.map(|(&token, own)| (total(own), token, own)).collect();
     others.sort_by_key(|&(total, token, _)| (Reverse(total), token));
-    sum_to(&counts[&closer], slack(total(&counts[&closer])), &others, MOST_OPENERS, &mut (0..MOST_SUMS))
-        .filter(|openers| !openers.is_empty())
+    sum_to(wanted, slack(total(wanted)), &others, MOST_OPENERS, &mut (0..MOST_SUMS)).filter(|found| !found.is_empty())
 }
 
 /// Searches depth first, the commonest token first, for up to `room` tokens that leave no more than `tolerance`.

@@ -18,7 +18,7 @@ const MOST_MENDS: usize = 6;
 
 /// A token is given up after so many faults, if at most one in so many examples has it.
 const STRIKES: usize = 8;
-const RARE: usize = 200;
+pub(super) const RARE: usize = 200;
 
 impl Engine {
     /// Mends the faults of the sentences, and keeps the examples covered.
@@ -54,11 +54,7 @@ impl Engine {
                     both(self.is_member(call.callee, &call.member, oracle), oracle.ask(place.wrap(&call.member)))
                 }));
                 let (sentence, cuts) = (fault.sentence.clone(), self.banned.len());
-                let is_open = [&fault.first]
-                    .into_iter()
-                    .chain(&fault.between)
-                    .chain(fault.calls.iter().map(|call| &call.edge))
-                    .all(|&edge| self.network.has(edge));
+                let is_open = fault.edges().all(|edge| self.network.has(edge));
                 if is_open && !self.is_stubborn(&sentence) && !self.gives_up_on(&fault) {
                     match self.stage {
                         Stage::Growing => suspects.extend(self.mend(fault, oracle).await),

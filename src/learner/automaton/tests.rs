@@ -12,7 +12,11 @@ fn word(text: &str) -> Word {
 }
 
 fn bracket(openers: &str, closers: &str) -> Bracket {
-    Bracket { openers: word(openers).into_iter().collect(), closers: word(closers).into_iter().collect() }
+    Bracket {
+        openers: word(openers).into_iter().collect(),
+        closers: word(closers).into_iter().collect(),
+        is_flat: false,
+    }
 }
 
 fn target(bnf: &str) -> Grammar<Token> {
@@ -33,10 +37,14 @@ fn run<R>(mut target: &Grammar<Token>, work: impl AsyncFnOnce(&Oracle<'_>) -> R)
     oracle.run(&mut target, work(&oracle)).unwrap()
 }
 
+fn names() -> Vec<String> {
+    (0..128u8).map(|code| char::from(code).to_string()).collect()
+}
+
 fn learned(target: &Grammar<Token>, examples: impl IntoIterator<Item = Word>) -> Engine {
-    let nesting = Nesting { brackets: vec![bracket("(", ")"), bracket("[", "]"), bracket("{", "}")], escape: None };
-    let names = (0..128u8).map(|code| char::from(code).to_string()).collect();
-    let mut engine = Engine::new(Hints { nesting, separators: word(",;"), names, ..Hints::default() }, 0);
+    let nesting =
+        Nesting { brackets: vec![bracket("(", ")"), bracket("[", "]"), bracket("{", "}")], ..Nesting::default() };
+    let mut engine = Engine::new(Hints { nesting, separators: word(",;"), names: names(), ..Hints::default() }, 0);
     run(target, async |oracle| engine.learn(examples.into_iter().collect(), oracle).await);
     engine
 }
@@ -66,7 +74,7 @@ fn brackets_are_found_by_their_counts() {
 
 #[test]
 fn a_bracket_without_a_partner_in_its_group_is_plain() {
-    let nesting = Nesting { brackets: vec![bracket("(", ")"), bracket("<", ">")], escape: None };
+    let nesting = Nesting { brackets: vec![bracket("(", ")"), bracket("<", ">")], ..Nesting::default() };
     let text = nesting.nest(word("(a<b)<c>"));
     assert_eq!([0, 2, 4, 5].map(|place| text.item_end(place)), [Some(5), Some(3), None, Some(8)]);
 }
@@ -153,4 +161,39 @@ fn extraction_keeps_the_language() {
             assert_eq!(one.sampler(1).take(300).find(|word| !parser.accepts(word)), None, "{engine}");
         }
     }
+}
+
+#[test]
+fn a_keyword_may_open_a_group_only_where_no_line_could_have_ended() {
+    let mut nesting = Nesting { enders: word("x").into_iter().collect(), ..Nesting::default() };
+    nesting.discover(&["ixiy;e", "xiy;fixee", "fxiy;xiy;e", "ifiyeee", "xiy", "fye"].map(word));
+    let text = nesting.nest(word("ixiy;e"));
+    assert_eq!([0, 2].map(|place| text.item_end(place)), [Some(6), Some(3)]);
+}
+
+#[test]
+fn a_flat_group_holds_no_other() {
+    let brackets = vec![Bracket { is_flat: true, ..bracket("[", "]") }, bracket("(", ")")];
+    let text = Nesting { brackets, ..Nesting::default() }.nest(word("([[()])"));
+    assert_eq!([0, 1, 2, 3].map(|place| text.item_end(place)), [Some(7), Some(6), Some(3), Some(4)]);
+}
+
+#[test]
+fn a_rare_example_is_conceded_for_precision() {
+    let common = target(r#"s ::= [abc]+"#).sampler(1).take(2000).collect::<Vec<_>>();
+    let mut engine = learned(&target(r#"s ::= [abcx]+"#), common.into_iter().chain([word("abxa")]));
+    let strict = target(r#"s ::= [abc]+ | "abxa""#);
+    engine.begin_narrowing();
+    run(&strict, async |oracle| engine.concede(oracle).await);
+    assert_same(&engine, &target(r#"s ::= [abc]+"#));
+    assert!(!engine.covered().contains(&word("abxa")[..]));
+}
+
+#[test]
+fn a_keyword_is_not_guessed_where_any_would_pass_as_a_name() {
+    let target = target(r#"s ::= ("i" [vn] "!" | "w" [vn] "?" | "r" [vn] ";" | "." [vniwr] "%")*"#);
+    let examples = ["iv!", "in!.v%", "wv?wn?", "rv;rn;", ".v%rv;", "wv?iv!.v%"].map(word);
+    let mut engine = Engine::new(Hints { keywords: word("iwrn"), names: names(), ..Hints::default() }, 0);
+    run(&target, async |oracle| engine.learn(examples.to_vec(), oracle).await);
+    assert_eq!([".v%", ".n%"].map(|text| engine.derives(ModuleId::TOP, &word(text))), [true, false], "{engine}");
 }

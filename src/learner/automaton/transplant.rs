@@ -13,7 +13,7 @@ use super::fans::Fan;
 use super::network::{Label, StateId};
 use crate::Answer;
 use crate::learner::Token;
-use crate::learner::asker::{all, pause};
+use crate::learner::asker::{all, filter, pause};
 
 /// At most so many strings are tried for each edge that the network has.
 const TRIALS_AN_EDGE: usize = 10;
@@ -112,7 +112,7 @@ fn shared<'l>(one: impl Iterator<Item = &'l Label>, other: impl Iterator<Item = 
 impl Engine {
     pub(super) async fn transplant(&mut self, oracle: &Oracle<'_>) {
         oracle.begin("transplant");
-        let fans = self.fans().await;
+        let (fans, strangers) = (self.fans().await, self.strangers());
         let mut agenda = Agenda::new(&fans, self.covered_examples().count()).await;
         let (mut budget, mut seen) = (TRIALS_AN_EDGE * self.network.edge_count(), HashSet::new());
         while budget > 0 {
@@ -124,7 +124,9 @@ impl Engine {
                 let Fan { state, rest, .. } = &fans[trial.fan];
                 let module = self.network[*state].module;
                 let member = [self.network.prefix(*state), &self.spell(trial.rival), rest].concat();
-                if seen.insert((module, member.clone()))
+                if !trial.rival.first().is_some_and(|&first| self.is_local(first))
+                    && trial.rival.last().is_none_or(|&last| Some(last) != self.hints.touch.map(Label::Token))
+                    && seen.insert((module, member.clone()))
                     && oracle.known(&self.network[module].contexts[0].wrap(&member)) != Some(Answer::No)
                     && !self.derives(module, &member)
                 {
@@ -132,7 +134,18 @@ impl Engine {
                 }
             }
             budget = budget.saturating_sub(if window.is_empty() { budget } else { window.len() });
-            let verdicts = all(window.iter().map(|(_, own)| self.is_one(own.module, &own.text, oracle))).await;
+            let passes = async |(trial, own): &(Trial, Example)| {
+                let start = self.network.prefix(fans[trial.fan].state).len();
+                let is_new =
+                    |&at: &usize| self.keyword(trial.rival[at]).is_some() && !trial.model.contains(&trial.rival[at]);
+                let places =
+                    (0..trial.rival.len()).filter(is_new).map(|at| start + self.spell(&trial.rival[..at]).len());
+                let is_name = async |&at: &usize| {
+                    self.takes_strangers((own.module, &own.text.tokens, at), &strangers, oracle).await
+                };
+                self.is_one(own.module, &own.text, oracle).await && filter(places, is_name).await.is_empty()
+            };
+            let verdicts = all(window.iter().map(passes)).await;
             for ((trial, example), passes) in window.into_iter().zip(verdicts) {
                 agenda.tallies(trial).into_iter().for_each(|tally| tally.note(passes));
                 if passes {

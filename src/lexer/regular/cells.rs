@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 
 use crate::class::Class;
+use crate::lexer::Pattern;
 use crate::symbol::Interner;
 
 /// The coarsest partition of the characters in which each of some sets is a union of cells.
@@ -34,6 +35,18 @@ impl Cells {
             ranges[cell].push(first..=last);
         }
         Self { stretches, cells: ranges.into_iter().map(Class::new).collect() }
+    }
+
+    pub(super) fn of_patterns(patterns: &[Pattern]) -> Self {
+        let (mut sets, mut open) = (BTreeSet::new(), Vec::from_iter(patterns));
+        while let Some(pattern) = open.pop() {
+            match pattern {
+                Pattern::Text(text) => sets.extend(text.chars().map(Class::from)),
+                Pattern::Set(class) => sets.extend([class.clone()]),
+                _ => open.extend(pattern.parts()),
+            }
+        }
+        Self::of(&Vec::from_iter(sets))
     }
 
     pub(crate) fn count(&self) -> usize {

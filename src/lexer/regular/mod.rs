@@ -16,10 +16,7 @@ pub(crate) use dfa::{Dfa, TooLarge};
 pub(crate) use steps::{Gaps, Margin, Site, Stepper, Trace};
 pub(crate) use table::{Entry, Table, Verdict};
 
-use std::collections::BTreeSet;
-
 use super::{Form, Lexer, Pattern, Token};
-use crate::class::Class;
 
 /// The automata that are alive after some text, each by its index and with its state.
 type Alive = Vec<(usize, u32)>;
@@ -55,15 +52,7 @@ impl Regular {
         let texts = delimiters.iter().flatten().flat_map(|(opener, closer)| [&**opener, closer]);
         let texts = texts.chain(lexer.nests.iter().map(|nest| &*nest.forbids)).chain(["\t\n \u{feff}"]);
         patterns.extend(texts.map(Pattern::from));
-        let (mut sets, mut open) = (BTreeSet::new(), Vec::from_iter(&patterns));
-        while let Some(pattern) = open.pop() {
-            match pattern {
-                Pattern::Text(text) => sets.extend(text.chars().map(Class::from)),
-                Pattern::Set(class) => sets.extend([class.clone()]),
-                _ => open.extend(pattern.parts()),
-            }
-        }
-        let cells = Cells::of(&Vec::from_iter(sets));
+        let cells = Cells::of_patterns(&patterns);
 
         let (mut owners, mut languages) = (Vec::new(), Vec::new());
         for (((token, kind), beginning), delimiters) in lexer.tokens().zip(&patterns).zip(&delimiters) {
@@ -93,6 +82,21 @@ impl Regular {
     fn matching(&self, state: u32, part: Part) -> impl Iterator<Item = Token> {
         let ended = self.alive[state as usize].iter().filter(|&&(index, own)| self.languages[index].accepts(own));
         ended.map(|&(index, _)| self.owners[index]).filter(move |(_, own)| *own == part).map(|(token, _)| token)
+    }
+}
+
+impl Pattern {
+    /// Whether each member of the other is known to be one of this.
+    pub(crate) fn includes(&self, other: &Self) -> bool {
+        let patterns = [self.clone(), other.clone()];
+        let cells = Cells::of_patterns(&patterns);
+        let [Ok(outer), Ok(inner)] = patterns.map(|pattern| Dfa::of(&pattern, &cells)) else { return false };
+        let step = |&(ours, theirs): &(Option<u32>, u32), cell| {
+            Some((ours.and_then(|state| outer.step(state, cell)), inner.step(theirs, cell)?))
+        };
+        let is_excess =
+            |&(ours, theirs): &(Option<u32>, u32)| inner.accepts(theirs) && !ours.is_some_and(|own| outer.accepts(own));
+        Dfa::build(cells.count(), (Some(0), 0), step, is_excess).is_ok_and(|excess| excess.is_empty())
     }
 }
 

@@ -23,6 +23,9 @@ const SETTLED: usize = 32;
 /// The longest sentences that are spelled at random. In a longer one, some names would be the same by chance.
 const LONGEST_AUDITED: usize = 120;
 
+/// A mend for a random spelling is checked on so many examples.
+const COMPARED: usize = 64;
+
 /// So many random spellings are asked about together.
 const BATCH: usize = 24;
 
@@ -47,10 +50,10 @@ impl Study<'_, '_, '_> {
     /// Cuts the examples into tokens, and mends the lexer until the oracle accepts their plain spellings.
     pub(super) async fn read_examples(&mut self) {
         self.probe.begin("reading");
-        let examples = Vec::from_iter(0..self.texts.len());
+        let examples = Vec::from_iter((0..self.texts.len()).filter(|example| !self.choices.left_out.contains(example)));
         loop {
             let (mut speller, mut seen, mut has_changed) = (self.speller(), HashSet::new(), false);
-            self.sentences = vec![None; examples.len()];
+            self.sentences = vec![None; self.texts.len()];
             for window in windows(&examples) {
                 let mut trials = Vec::new();
                 for &example in window {
@@ -133,8 +136,12 @@ impl Study<'_, '_, '_> {
             let count =
                 shown.first().map_or(0, |first| shown.len().max((self.effort.min(60) + 4) / weight(first).max(1)));
             let sentences: Vec<_> = sentences.take(count).collect();
+            let joints = self.draft.definition.breaks.len();
             if !self.audit(&sentences, &mut rng).await {
                 break;
+            }
+            if self.draft.definition.breaks.len() > joints {
+                self.spread_breaks(&self.documents().await).await;
             }
             self.read_examples().await;
         }
@@ -161,7 +168,13 @@ impl Study<'_, '_, '_> {
                     && let Some(plain) = speller.spelling(tokens)
                     && self.probe.accepts(plain.text()).await
                 {
+                    let before = (self.draft.clone(), self.choices.made.clone());
                     match self.mend(tokens, plain, varied, None, &mut speller).await {
+                        true if !self.is_cut_as_by(speller.printer.scanner()).await => {
+                            log::debug!("that would change how the examples are read");
+                            (self.draft, self.choices.made) = before;
+                            failures += 1;
+                        }
                         true => {
                             let kinds = speller.lexer.kinds.len();
                             (speller, has_changed) = (self.speller(), true);
@@ -174,10 +187,27 @@ impl Study<'_, '_, '_> {
         }
         has_changed
     }
+
+    /// Whether the draft cuts some of the examples into the lexemes that an earlier scanner does.
+    async fn is_cut_as_by(&self, earlier: &mut Scanner) -> bool {
+        let (mut scanner, step) = (self.draft.lexer().scanner(), self.texts.len().div_ceil(COMPARED));
+        let spans = |scanner: &mut Scanner, text| {
+            let lexemes = scanner.lex(text).unwrap_or_default().into_iter();
+            Vec::from_iter(lexemes.map(|lexeme| lexeme.span).filter(|span| !span.is_empty()))
+        };
+        for (text, _) in self.texts.iter().zip(&self.sentences).filter(|(_, own)| own.is_some()).step_by(step) {
+            pause().await;
+            if spans(&mut scanner, text) != spans(earlier, text) {
+                return false;
+            }
+        }
+        true
+    }
 }
 
+/// The runs of tokens, and the last token, after which a line may have to end.
 fn runs(tokens: &[Token]) -> impl Iterator<Item = Fingerprint> {
-    tokens.windows(NOVEL_RUN.min(tokens.len().max(1))).map(Fingerprint::of)
+    tokens.windows(NOVEL_RUN.min(tokens.len().max(1))).map(Fingerprint::of).chain([Fingerprint::of(&tokens.last())])
 }
 
 /// A text in the parts that the printer would give.

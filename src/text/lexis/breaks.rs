@@ -7,8 +7,8 @@ use super::corpus::{Document, Gap, Occurrence, commonest, occurrences};
 use crate::learner::asker::{all, failing, filter};
 use crate::lexer::{Joint, ModeId, Token, Tokens};
 use crate::text::chars::span;
-use crate::text::habits::STRING;
-use crate::text::site::{Edit, edited};
+use crate::text::habits::{SOLID_JUNK, STRING};
+use crate::text::site::{Edit, Site, edited};
 
 /// An example with fewer lines often passes however it is indented.
 const FEW_LINES: usize = 10;
@@ -31,12 +31,16 @@ impl Flip<'_, '_> {
     }
 }
 
-/// Where line breaks count in some modes: after every token of `rows`, and between any left and any right of `pairs`.
+/// Where line breaks count in some modes: after every token of `rows`, between any left and any right of `pairs`, and
+/// within each pair of `refusing`.
 #[derive(Clone, Debug, Default)]
 struct Table {
     modes: Vec<ModeId>,
     rows: BTreeMap<Token, bool>,
+    /// Neighbours that need a break. One ends something and the other begins something, whatever its partner.
     pairs: Vec<(Token, Token)>,
+    /// Neighbours that take none.
+    refusing: BTreeMap<Token, BTreeSet<Token>>,
 }
 
 /// The indentation of the line that an offset is in.
@@ -59,6 +63,7 @@ impl Study<'_, '_, '_> {
         let modes = main.modes.clone();
         self.find_indentation(&documents, &modes).await;
         self.set_breaks(&tables);
+        self.find_breaks_for_semicolons(&documents).await;
         self.spread_breaks(&documents).await;
         let text = self.texts[self.texts.len() / 2].trim_end();
         self.draft.definition.ends_last_line =
@@ -71,7 +76,10 @@ impl Study<'_, '_, '_> {
         let flips = occurrences(documents).filter(|&(_, index)| index > 0).filter_map(|place @ (document, index)| {
             let (context, gap) = (document.context(index), document.gap(index));
             let joint = (context.mode, self.draft.family(context.before), self.draft.family(document.token(index)));
-            let is_code = !self.draft.definition.modes[context.mode.0].exclusive;
+            let directives = &self.draft.directives;
+            let is_code = !self.draft.definition.modes[context.mode.0].exclusive
+                && !directives.modes.contains(&context.mode)
+                && !directives.tokens.contains(&document.token(index));
             let is_plain =
                 document.text[gap.clone()].trim().is_empty() && self.draft.touching.get(&joint) != Some(&true);
             // A line break must not be what ends the token before.
@@ -97,11 +105,12 @@ impl Study<'_, '_, '_> {
         });
         let flips: Vec<_> = flips.collect();
         let fails = async |flip: &&Flip| self.probe.rejects(flip.edit.applied_to(flip.place.0.text)).await;
-        // A break that fails where a space does too shows nothing about lines.
+        // A break that fails where a space does too shows nothing about lines. Nor does one in an unknown string.
         let counts = async |flip: &&Flip| {
             let (document, index) = flip.place;
+            let site = Site::at(document.text, document.gap(index));
             fails(flip).await
-                && (!document.touches(index) || self.probe.accepts(document.with(document.gap(index), " ")).await)
+                && (!document.touches(index) || site.verdicts(self.probe, [" ", SOLID_JUNK]).await == [true, false])
         };
 
         // In most formats they never count, which one example with all its gaps flipped suggests.
@@ -160,14 +169,20 @@ impl Study<'_, '_, '_> {
             let table = &mut tables[index];
             table.modes.push(mode);
             rows.into_iter().for_each(|(before, is_full)| *table.rows.entry(before).or_default() |= is_full);
-            table.pairs.extend(exceptions.iter().map(|flip| (flip.row().1, flip.place.0.token(flip.place.1))));
+            for flip in exceptions {
+                let (left, right) = (flip.row().1, flip.place.0.token(flip.place.1));
+                match flip.adds() {
+                    true => _ = table.refusing.entry(left).or_default().insert(right),
+                    false => table.pairs.push((left, right)),
+                }
+            }
         }
         tables
     }
 
     fn set_breaks(&mut self, tables: &[Table]) {
         let definition = &mut self.draft.definition;
-        for Table { modes, rows, pairs } in tables {
+        for Table { modes, rows, pairs, refusing } in tables {
             let with = |wanted| {
                 BTreeSet::from_iter(rows.iter().filter(|(_, is_full)| **is_full == wanted).map(|(&before, _)| before))
             };
@@ -183,16 +198,50 @@ impl Study<'_, '_, '_> {
                 free.insert(Token::EDGE);
                 joint(Tokens::Except(free), Tokens::ALL);
             } else if !full.is_empty() {
-                joint(Tokens::Only(full), Tokens::ALL);
+                joint(Tokens::Only(full.clone()), Tokens::ALL);
             }
             if !left.is_empty() {
                 joint(Tokens::Only(left), Tokens::Only(right));
+            }
+            for (&left, rights) in refusing.iter().filter(|(left, _)| !full.contains(left)) {
+                joint(Tokens::Only([left].into()), Tokens::Only(rights.clone()));
+            }
+        }
+    }
+
+    /// Where a line break may stand for a semicolon, the examples that have both show further places where it counts.
+    async fn find_breaks_for_semicolons(&mut self, documents: &[Document<'_>]) {
+        let (semicolon, breaks) = (self.draft.known_literal(";"), self.draft.lexer().breaks.clone());
+        let is_product = |joint: &Joint| matches!(joint.right, Tokens::Only(_)) && joint.left.listed().len() > 1;
+        let mut trials = BTreeMap::new();
+        for (document, index) in occurrences(documents).filter(|&(document, at)| Some(document.token(at)) == semicolon)
+        {
+            let (mode, [left, right]) = (document.context(index).mode, document.neighbours(index));
+            let holds = |joint: &&Joint| joint.modes.contains(&mode);
+            let Some(joint) = breaks.iter().position(|joint| holds(&joint) && is_product(joint)) else { continue };
+            let admits = |joint: &Joint| [joint.left.admit(&[left]), joint.right.admit(&[right])];
+            let side = admits(&breaks[joint]).iter().position(|is_known| !is_known);
+            if let Some(side) = side.filter(|_| index > 0 && right != Token::EDGE && self.is_thorough())
+                && breaks.iter().filter(holds).all(|joint| admits(joint) != [true; 2])
+            {
+                let between = document.span(index - 1).end..document.span(index + 1).start;
+                let texts = || ["\n", " "].map(|gap| document.with(between.clone(), gap));
+                trials.entry((joint, side, [left, right][side])).or_insert_with(texts);
+            }
+        }
+        let counts = async |(_, [broken, joined]): &(_, [String; 2])| {
+            self.probe.rejects(joined.clone()).await && self.probe.accepts(broken.clone()).await
+        };
+        for ((joint, side, token), _) in filter(trials, counts).await {
+            let Joint { left, right, .. } = &mut self.draft.definition.breaks[joint];
+            if let Tokens::Only(listed) = if side == 0 { left } else { right } {
+                listed.insert(token);
             }
         }
     }
 
     /// Where a line break counts beside a name, it may also beside a string that no example has in that place.
-    async fn spread_breaks(&mut self, documents: &[Document<'_>]) {
+    pub(super) async fn spread_breaks(&mut self, documents: &[Document<'_>]) {
         let (draft, lexer) = (&self.draft, self.draft.lexer());
         let joint = |mode, [left, right]: [Token; 2]| {
             let mut joints = lexer.breaks.iter().filter(|joint| joint.modes.contains(&mode));

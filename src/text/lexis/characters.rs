@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::Study;
 use crate::lexer::{Kind, Pattern, Token};
-use crate::text::chars::{BEYOND_ASCII, Chars, is_wordy, plainest, witnesses};
+use crate::text::chars::{BEYOND_ASCII, Chars, DIGITS, LOWER, UPPER, is_wordy, plainest, witnesses};
 use crate::text::site::Site;
 
 /// Fewer characters that can stand for each other are left to the rules.
@@ -30,8 +30,14 @@ impl Study<'_, '_, '_> {
     pub(super) async fn find_characters(&mut self) {
         self.probe.begin("classes");
         let mut survey = Survey { singles: self.add_unseen_characters(), classes: Vec::new(), made: 0 };
-        // A large corpus of text shows the structure learner which characters behave alike.
+        // A large corpus of text shows the structure learner where a character stands for others of its kind.
         if self.is_thorough() && !self.is_binary() {
+            for (name, members) in [("LOWER", LOWER), ("UPPER", UPPER), ("DIGIT", DIGITS)] {
+                let members = Chars::from(members);
+                let token = self.draft.definition.add(Kind::pattern(name, Pattern::set(&members)));
+                self.draft.specimens.extend(plainest(&members).map(|specimen| (token, specimen.to_string())));
+                self.draft.soften(&members);
+            }
             return;
         }
         let mut known = HashMap::new();

@@ -27,6 +27,8 @@ pub(super) struct Choices {
     pub(super) made: Vec<Vec<(usize, Token)>>,
     /// By example, how often the lexer has been mended for its sake.
     pub(super) mends: HashMap<usize, usize>,
+    /// The examples that no grammar could learn from.
+    pub(super) left_out: HashSet<usize>,
     /// The classes of each family, the widest first.
     classes: HashMap<Token, Vec<(Token, Matcher)>>,
     /// What has passed at each place, and with only the nearest neighbours. `None` if that differs.
@@ -164,7 +166,10 @@ impl Study<'_, '_, '_> {
         // Text on the following lines cannot be replaced in one place.
         let is_laid_out = |token| self.draft.region_of(token).is_some_and(|own| self.draft.regions[own].is_laid_out());
         let is_open = |token| {
-            self.draft.text(self.draft.family(token)).is_none() && token != self.draft.line_break && !is_laid_out(token)
+            self.draft.text(self.draft.family(token)).is_none()
+                && token != self.draft.line_break
+                && !is_laid_out(token)
+                && !self.draft.directives.tokens.contains(&token)
         };
         let shape = |index| match document.token(index) {
             token if is_open(token) => self.keyword(document.spelling(index)).unwrap_or(self.draft.family(token)),
@@ -356,6 +361,9 @@ impl Study<'_, '_, '_> {
         let (fractional, spaced) = (!self.choices.are_versions, self.draft.is_spaced());
         let trial = Trial { probe: self.probe, site, fractional, spaced, open_ended: false, signed: false };
         let mut outline = trial.run(member, &self.draft.joiners.with(&self.choices.idle_marks)).await;
+        if !self.draft.comment_marks().within(&self.draft.joiners).is_empty() {
+            outline.pattern = outline.pattern.starting_with(&self.draft.comment_marks().complement());
+        }
         let Some(initial) = member.chars().next().filter(|&initial| initial.is_alphabetic() || initial == '_') else {
             return outline;
         };

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::HashMap;
 
 use super::corpus::{Context, Gap};
-use super::region::Region;
+use super::directives::Directives;
+use super::region::{Ending, Region};
 use crate::lexer::{Definition, Form, Joint, Kind, Lexer, Mode, ModeId, Nest, Pattern, Role, Token, Tokens};
 use crate::text::chars::{BRACKETS, Chars, DIGITS, FOREIGN_LETTERS, LOWER, MARKS, UPPER, is_wordy};
-use crate::text::habits::regex;
+use crate::text::habits::{COMMENT, regex};
 
 /// How finely a text is cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +38,7 @@ pub(super) struct Draft {
     /// Whether some class has both words and numbers.
     pub(super) words_are_numbers: bool,
     pub(super) regions: Vec<Region>,
+    pub(super) directives: Directives,
     /// The names in a start tag and in an end tag, if the format has tags.
     pub(super) tags: Vec<Token>,
     /// For each kind with many members, one that shows as much of it as it can: a place that takes it takes the others.
@@ -70,6 +72,7 @@ impl Draft {
             joiners,
             words_are_numbers,
             regions,
+            directives: Directives::default(),
             tags,
             specimens,
             sightings,
@@ -105,10 +108,19 @@ impl Draft {
         } else {
             let rest = Pattern::set(letters.with(DIGITS).with(&self.joiners)).star();
             let digits = Pattern::set(letters.with(DIGITS)).star();
-            (Pattern::set(letters.with(&self.joiners)).then(rest), Pattern::set(DIGITS).then(digits))
+            (
+                Pattern::set(letters.with(&self.joiners).without(self.comment_marks())).then(rest),
+                Pattern::set(DIGITS).then(digits),
+            )
         };
         self.kind_mut(self.word).form = Form::Pattern(word);
         self.kind_mut(self.number).form = Form::Pattern(number);
+    }
+
+    /// The marks that open a comment by themselves. A word may hold one, but not begin with it.
+    pub(super) fn comment_marks(&self) -> Chars {
+        let comments = self.regions.iter().filter(|region| self.definition.name(region.token) == COMMENT);
+        comments.map(|region| &*region.opener).filter(|opener| opener.len() == 1).collect()
     }
 
     pub(super) fn is_spaced(&self) -> bool {
@@ -194,6 +206,7 @@ impl Draft {
             }
         }
         self.keep_nests_out_of_text(&mut definition);
+        self.directives.reserve_breaks(self.line_break, &mut definition);
         definition.touch = self.touch_joints();
         for side in definition
             .breaks
@@ -237,6 +250,11 @@ impl Draft {
             let family = self.family(token);
             (!is_reserved).then_some(if family == self.number && self.words_are_numbers { self.word } else { family })
         };
+        let is_listed =
+            |region: &&Region| self.known_literal(&region.opener).is_some_and(|mark| tokens.contains(&mark));
+        let comments =
+            self.regions.iter().filter(|region| region.ending == Ending::Open && !self.is_trivia(region.token));
+        tokens.extend(Vec::from_iter(comments.filter(is_listed).map(|region| region.token)));
         let circles: BTreeSet<_> = tokens.iter().filter_map(|&token| circle(token)).collect();
         tokens.extend(
             self.definition
@@ -300,7 +318,8 @@ impl Draft {
         let mut edges = BTreeSet::new();
         for (&(mode, left, right), _) in self.touching.iter().filter(|(_, matters)| **matters) {
             // An end of the text that takes no gap beside one token takes none beside any.
-            match [left, right].map(|side| side == Token::EDGE) {
+            // That is not so of the line that names a script's program.
+            match [left, right].map(|side| side == Token::EDGE && self.definition.name(right) != COMMENT) {
                 [false, false] => rows.entry((mode, left)).or_default().insert(right),
                 [is_start, _] => edges.insert(is_start),
             };

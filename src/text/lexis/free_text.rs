@@ -10,7 +10,7 @@ use crate::learner::asker::{all, filter, pause};
 use crate::lexer::{Matcher, ModeId};
 use crate::text::chars::{Chars, MARKS, is_mark, mirror};
 use crate::text::habits::{COMMENT, JUNK, TEXT};
-use crate::text::site::Site;
+use crate::text::site::{Edit, Site, edited};
 
 /// A context is looked for in so many examples, and is tried in the first few that have it.
 const SEARCHED: usize = 64;
@@ -135,7 +135,7 @@ impl Study<'_, '_, '_> {
         let marks = opener_marks(text, start);
         for opener in (0..marks.len()).rev().map(|at| &marks[at..]) {
             let (closer, is_known) = (mirror(opener), self.draft.regions.iter().any(|region| region.opener == opener));
-            let (name, ending) = if is_known {
+            let (name, ending) = if is_known || self.draft.directives.marks.contains(opener) {
                 continue;
             } else if opener.len() > 1
                 && text[start..].contains(&closer)
@@ -194,6 +194,20 @@ impl Study<'_, '_, '_> {
         region.not_first =
             marks.without(leading).with(blanks).with(Chars::from_iter(openers.map(|region| &*region.opener)));
         region
+    }
+
+    /// Whether most examples fail when other text takes the place of what has been read as free text.
+    pub(super) async fn is_text_misread(&self) -> bool {
+        let documents = if self.draft.has_text() && self.is_thorough() { self.documents().await } else { Vec::new() };
+        let mut speller = self.speller();
+        let trials = documents.iter().step_by(documents.len().div_ceil(4 * VOTERS).max(1)).map(|document| {
+            let texts = (0..document.pieces.len()).filter(|&at| self.draft.definition.name(document.token(at)) == TEXT);
+            let edits =
+                texts.filter_map(|at| Some(Edit::new(document.span(at), speller.member(document.token(at), at)?)));
+            edited(document.text, &Vec::from_iter(edits))
+        });
+        let verdicts = all(Vec::from_iter(trials).into_iter().map(|text| self.probe.rejects(text))).await;
+        4 * verdicts.iter().filter(|&&is_rejected| is_rejected).count() > 3 * verdicts.len()
     }
 
     /// Lets free text follow the comments and sections that take it, although no example has any there.

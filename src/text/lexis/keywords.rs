@@ -8,7 +8,7 @@ use super::Study;
 use super::corpus::{Document, Gap, Occurrence, commonest, occurrences};
 use crate::learner::asker::{all, filter};
 use crate::lexer::{Form, Role, Token};
-use crate::text::chars::is_wordy;
+use crate::text::chars::{is_wordy, sibling};
 use crate::text::site::{Edit, Site, edited};
 
 /// A word is tried as a name in so many kinds of place, and is reserved if two of them refuse it.
@@ -36,13 +36,19 @@ impl Study<'_, '_, '_> {
         };
         let mixed: String = text.chars().enumerate().map(flip).collect();
         let mixed = if mixed == text { text.to_ascii_lowercase() } else { mixed };
-        // One keyword of three letters or more speaks for all.
-        let is_caseless =
-            mixed != text && self.choices.are_caseless != Some(false) && site.takes(self.probe, &mixed).await;
-        if text.len() > 2 {
-            self.choices.are_caseless.get_or_insert(is_caseless);
-        }
-        let is_caseless = is_caseless && self.choices.are_caseless.get_or_insert(true) == &true;
+        let is_caseless = if mixed == text || self.choices.are_caseless == Some(false) {
+            false
+        } else if site.takes(self.probe, &sibling(text)).await {
+            // A place that takes any word says nothing about case.
+            self.choices.are_caseless == Some(true)
+        } else {
+            let passes = site.takes(self.probe, &mixed).await;
+            // One keyword of three letters or more speaks for all.
+            if passes || text.len() > 2 {
+                self.choices.are_caseless.get_or_insert(passes);
+            }
+            passes
+        };
         let text = if is_caseless { text.to_ascii_uppercase() } else { text.to_owned() };
         let token = self.draft.keyword(&text, family, Role::Token);
         if is_caseless {

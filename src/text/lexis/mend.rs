@@ -99,6 +99,7 @@ impl Study<'_, '_, '_> {
             if !alone.takes(self.probe, &plain).await {
                 let seen = self.draft.sightings.entry(token).or_default();
                 return token != self.draft.blank
+                    && !self.draft.directives.modes.contains(&context.mode)
                     && !*seen.entry(Context { gap, mode: Default::default(), ..context }).or_insert(false)
                     && self.draft.lexer() != *scanner.lexer();
             }
@@ -122,7 +123,10 @@ impl Study<'_, '_, '_> {
         let Some(lexeme) = scanner.lex(self.texts[example]).unwrap_or_default().get(fault.part / 2).cloned() else {
             return false;
         };
-        if self.draft.text(class).is_some() || self.draft.tags.contains(&class) {
+        if self.draft.text(class).is_some()
+            || self.draft.tags.contains(&class)
+            || self.draft.directives.tokens.contains(&class)
+        {
             return false;
         }
         // The specimen may have passed, and only its variant have failed.

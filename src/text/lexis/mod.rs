@@ -3,12 +3,14 @@
 //! The steps refine one [`Draft`], in the order of [`Study::run`]. The corpus is the judge: in the end each example
 //! must still be accepted when it is printed from its tokens, with one member for each class and plain gaps.
 
+mod agreement;
 mod audit;
 mod blame;
 mod breaks;
 mod characters;
 mod classes;
 mod corpus;
+mod directives;
 mod draft;
 mod free_text;
 mod keywords;
@@ -44,6 +46,9 @@ const SAMPLE_BYTES: usize = 4 << 20;
 /// Optional probes of one kind are worth one query for so many bytes of examples.
 const BYTES_PER_PROBE: usize = 400;
 
+/// A lexer that reads this share of the examples needs no second attempt.
+const WELL_READ: f64 = 0.9;
+
 /// A lexer, and the examples that it can read, each with its tokens.
 #[derive(Clone, Debug)]
 pub(super) struct Reading<'t> {
@@ -77,6 +82,8 @@ struct Study<'s, 'p, 't> {
     alphabet: Chars,
     /// How many optional probes of one kind are made. A small corpus is a sign that queries are to be spared.
     effort: usize,
+    /// Whether a place that takes junk may hold free text.
+    seeks_text: bool,
     draft: Draft,
     choices: Choices,
     /// The tokens of each example, unless it cannot be read.
@@ -85,7 +92,21 @@ struct Study<'s, 'p, 't> {
 }
 
 impl<'s, 'p, 't> Study<'s, 'p, 't> {
+    /// Junk also passes in a lenient parser, or in a comment that is not known. The examples show if that has misled.
     async fn of(texts: &[&'t str], seed: u64, probe: &'s Probe<'p>) -> Self {
+        let study = Self::attempt(texts, true, seed, probe).await;
+        if !study.draft.has_text() || study.read_count() as f64 >= WELL_READ * texts.len() as f64 {
+            return study;
+        }
+        let plain = Self::attempt(texts, false, seed, probe).await;
+        if plain.read_count() > study.read_count() { plain } else { study }
+    }
+
+    fn read_count(&self) -> usize {
+        self.sentences.iter().flatten().count()
+    }
+
+    async fn attempt(texts: &[&'t str], seeks_text: bool, seed: u64, probe: &'s Probe<'p>) -> Self {
         let mut seen = hashbrown::HashSet::new();
         let alphabet =
             Chars::from_iter(texts.iter().flat_map(|text| text.chars()).filter(|&character| seen.insert(character)));
@@ -101,13 +122,17 @@ impl<'s, 'p, 't> Study<'s, 'p, 't> {
                 texts: texts.to_vec(),
                 alphabet: alphabet.clone(),
                 effort,
+                seeks_text,
                 draft,
                 choices,
                 sentences,
                 further: Vec::new(),
             };
             match study.run(seed).await {
-                Ok(()) => return study,
+                Ok(()) => {
+                    log::debug!("{} of {} examples are read", study.read_count(), texts.len());
+                    return study;
+                }
                 Err(finer) => grain = finer,
             }
         }
@@ -121,6 +146,7 @@ impl<'s, 'p, 't> Study<'s, 'p, 't> {
             self.read_examples().await;
             return Ok(());
         }
+        self.find_directives().await;
         let mut search = Search::default();
         self.find_regions(&mut search).await;
         if self.texts.iter().any(|text| text.contains(['"', '\'', '`']))
@@ -134,6 +160,9 @@ impl<'s, 'p, 't> Study<'s, 'p, 't> {
         self.find_operators().await;
         self.find_tags().await;
         self.find_regions(&mut search).await;
+        if self.is_text_misread().await {
+            return Ok(());
+        }
         self.spread_text().await;
         self.find_classes().await?;
         self.find_breaks().await;
@@ -142,6 +171,7 @@ impl<'s, 'p, 't> Study<'s, 'p, 't> {
         if !self.draft.is_spaced() && 10 * unread > self.texts.len() {
             return Err(Grain::Characters);
         }
+        self.leave_out_agreements().await;
         self.find_touching().await;
         self.find_bare_ends().await;
         self.audit_examples(seed).await;

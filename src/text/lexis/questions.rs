@@ -133,7 +133,7 @@ impl Study<'_, '_, '_> {
     fn questions(&self, text: &str, piece: &Piece, search: &mut Search) -> Vec<(Question, usize, usize)> {
         let (draft, token, span) = (&self.draft, piece.lexeme.token, piece.lexeme.span.clone());
         let mut questions = Vec::new();
-        if token == draft.blank || token == draft.line_break {
+        if token == draft.blank || token == draft.line_break || draft.directives.tokens.contains(&token) {
             return questions;
         }
         let region = draft.region_of(token);
@@ -157,6 +157,8 @@ impl Study<'_, '_, '_> {
         }
         let begins_line = piece.context.gap == Gap::Break || piece.context.before == Token::EDGE;
         if (is_word || is_text)
+            && self.seeks_text
+            && !draft.directives.modes.contains(&piece.context.mode)
             && (begins_line || ![draft.word, draft.number].contains(&draft.parent(piece.context.before)))
         {
             let has_text = draft.has_text();
@@ -228,7 +230,7 @@ impl Study<'_, '_, '_> {
         let prefix = span(&text[start..], |letter| letter.is_ascii_alphanumeric());
         let rest = &text[start + prefix..];
         if prefix > LONGEST_AFFIX
-            || !rest.starts_with(is_mark)
+            || !rest.starts_with(|mark| is_mark(mark) && !self.draft.directives.marks.contains(mark))
             || prefix > 0 && (!self.draft.is_spaced() || !rest.starts_with(['"', '\'', '`', '#', '(']))
         {
             return;
@@ -276,7 +278,7 @@ impl Study<'_, '_, '_> {
             let is_read =
                 found == Some(token) && (!matches!(enclosure.end, End::Whole { .. }) || piece.lexeme.span.end == end);
             // Strings are the same everywhere, unless the corpus is large enough to be worth a look.
-            if !is_read || self.is_thorough() {
+            if !is_read || self.is_thorough() && !self.draft.directives.modes.contains(&piece.context.mode) {
                 questions.push((Question::Opens { habit, opener: key.1, context, word: word.to_owned() }, start, end));
             }
             if is_read {

@@ -69,7 +69,9 @@ impl<'t> Study<'_, '_, 't> {
         let kept = self.members(&uses);
         let specimen = self.draft.specimens.get(&class).cloned();
         let whole = narrowed(&misfit.pattern, &misfit.culprit, &[&kept[..], specimen.as_deref().as_slice()].concat());
-        if let Some(place) = place.filter(|_| !self.draft.tags.contains(&class)) {
+        if let Some(place) =
+            place.filter(|_| !self.draft.tags.contains(&class) && !self.draft.directives.tokens.contains(&class))
+        {
             let shares = |other: &Use| [0, 1].map(|side| other.neighbours[side] == place[side]);
             let homes = self.sites(uses.iter().filter(|other| shares(other) == [false; 2]));
             let is_local = self.mostly_take(&homes, &misfit.culprit).await;

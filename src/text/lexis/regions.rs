@@ -9,7 +9,7 @@ use super::region::{Ending, Region};
 use crate::learner::asker::{all, pause};
 use crate::lexer::{Form, Kind, Matcher, Pattern, Role, Token};
 use crate::text::chars::{Chars, QUOTES, is_wordy, sibling, span};
-use crate::text::habits::{COMMENT, ENCLOSURES, End, HOLES, JUNK, SOLID_JUNK, STRING};
+use crate::text::habits::{CHARACTER, CODE_JUNK, COMMENT, ENCLOSURES, Enclosure, End, HOLES, JUNK, SOLID_JUNK, STRING};
 use crate::text::shapes::Body;
 use crate::text::site::Site;
 
@@ -138,7 +138,7 @@ impl Study<'_, '_, '_> {
             }
             &Question::Hole { region, hole } => {
                 let (body, (open, close)) = (&self.draft.regions[region].body, HOLES[hole]);
-                let holds = !body.takes(probe, &[open, JUNK, close].concat()).await
+                let holds = !body.takes(probe, &[open, CODE_JUNK, close].concat()).await
                     && body.takes(probe, &[open, "q", close].concat()).await;
                 if holds {
                     self.draft.add_hole(region, HOLES[hole], probe).await;
@@ -200,6 +200,14 @@ impl Study<'_, '_, '_> {
             return None;
         }
         let site = gate_site(lead, text, enclosure.end)?;
+        // A comment that runs to the end of the line may have a closer in it by chance.
+        let is_line = |habit: &Enclosure| habit.end == End::Line && opener.starts_with(habit.opener);
+        if matches!(enclosure.end, End::At(_))
+            && ENCLOSURES.iter().any(is_line)
+            && !site.takes(probe, &[SOLID_JUNK, "\n", SOLID_JUNK].concat()).await
+        {
+            return None;
+        }
         let mut region = match enclosure.end {
             End::Whole { .. } if !self.draft.is_spaced() => return None,
             End::Whole { member } => {
@@ -233,7 +241,7 @@ impl Study<'_, '_, '_> {
         {
             region.may_be_empty = Site::at(text, lead.end..lead.end + length).takes(probe, closer).await;
         }
-        let name = if matches!(region.ending, Ending::Character(_)) { "CHARACTER" } else { enclosure.name };
+        let name = if matches!(region.ending, Ending::Character(_)) { CHARACTER } else { enclosure.name };
         let index = self.draft.add_region(name, region);
         Some(self.draft.regions[index].token)
     }

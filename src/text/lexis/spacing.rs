@@ -234,7 +234,8 @@ impl Study<'_, '_, '_> {
         }
         let likely = LIKELY_COMMENTS.into_iter().filter_map(|(opener, closer)| {
             let is_known =
-                self.draft.regions.iter().any(|region| opener.starts_with(&region.opener) && !region.opener.is_empty());
+                self.draft.regions.iter().any(|region| opener.starts_with(&region.opener) && !region.opener.is_empty())
+                    || self.draft.directives.marks.contains(opener);
             Some((
                 opener,
                 closer.trim(),
@@ -256,7 +257,8 @@ impl Study<'_, '_, '_> {
         let is_open = comment.ending == Ending::Open;
         let gaps = || {
             occurrences(documents).filter(|(document, index)| {
-                document.token(*index) == self.draft.word && document.context(index + 1).gap != Gap::None
+                let next = document.context(index + 1);
+                document.token(*index) == self.draft.word && next.gap != Gap::None && self.draft.realm(next.mode).0 == 0
             })
         };
         let ends_line =

@@ -193,3 +193,65 @@ fn a_line_break_that_counts_beside_a_name_is_tried_beside_a_string() {
     let examples = corpus(&["[ vW ]\n", "vW = [ \"W\" , \"N\" ]\n"]);
     assert!(names(&read(&language, &examples), "[\n\"a\" ]\n").starts_with("[ NEWLINE STRING"));
 }
+
+#[test]
+fn a_directive_ends_with_its_line_where_other_lines_do_not() {
+    let directive = r"#([ \t]*use +[a-z]+ *|[ \t]*let +[a-z]+([ \t][^\n]*)?[ \t]*)\n";
+    let language = format!(r"([ \n]*[a-z]+[ \n]*=[ \n]*[0-9]+[ \n]*;|[ \n]*{directive})*[ \n]*");
+    let examples = corpus(&["#let vW it's N\n", "vW =\n N;\n", "#use vW\n", "#let vW (\n"]);
+    let mut reading = read(&language, &examples);
+    let expected = "LET_DIRECTIVE NAME DIRECTIVE_TEXT LINE_END USE_DIRECTIVE NAME LINE_END NAME = INTEGER ;";
+    assert_eq!(names(&reading, "#let a \"b\n#use c\nd\n= 1;"), expected);
+    assert_spelled(&language, &mut reading);
+}
+
+#[test]
+fn words_in_a_list_are_of_one_class_whatever_marks_they_hold() {
+    let examples = corpus(&["(vW-W vW)\n", "(vW? (vW!) vW)\n", "(*vW* vW-W?)\n"]);
+    assert_eq!(
+        names(&read(r"(\(([a-z\-?!* \n]|\([a-z\-?!* \n]*\))*\)|[ \n])*", &examples), "(a?-b!* *c?)"),
+        "( NAME NAME )"
+    );
+}
+
+#[test]
+fn a_mark_may_quote_one_character() {
+    let examples = corpus(&["vW = $a ;\n", "vW = $; ;\n", "vW = N ;\n"]);
+    let reading = read(r"([ \n]*[a-z]+ *= *([0-9]+|\$([^\\]|\\[^0-7]|\\[0-7]+)) *;)*[ \n]*", &examples);
+    assert_eq!(names(&reading, "a = $= ;"), "NAME = CHARACTER ;");
+}
+
+#[test]
+fn an_unseen_operator_does_not_swallow_marks_that_touch() {
+    let language = r"([ \n]*[a-z]+ *(([+\-*/]|>>) *[a-z]+|< *[a-z]+ *< *[a-z]+ *> *>) *;)*[ \n]*";
+    let examples = corpus(&["vW + vW;\n", "vW >> vW;\n", "vW<vW<vW>> ;\n", "vW * vW;\n"]);
+    assert!(names(&read(language, &examples), "a<b<c>>;").contains("NAME > "));
+}
+
+#[test]
+fn a_line_break_may_stand_for_any_semicolon() {
+    let language = r"[ \n]*([a-z]+[ \n]*=[ \n]*([a-z]+|[0-9]+) *[;\n][ \n]*)*";
+    let examples = corpus(&["vW = vW\n", "vW = N;\n", "vW =\n vW;\n", "vW = vW;\n"]);
+    assert!(names(&read(language, &examples), "a = 1\nb = 2;").starts_with("NAME = INTEGER NEWLINE NAME"));
+}
+
+#[test]
+fn a_few_examples_with_names_that_agree_are_left_out() {
+    let mut parses = regular(r"([ \n]*([a-z]+ *= *[0-9]+|[@:] *[a-z]+) *;)*[ \n]*");
+    let after = |text: &str, mark| {
+        Vec::from_iter(text.split(mark).skip(1).map(|rest| rest.split(';').next().unwrap().trim().to_owned()))
+    };
+    let accepts = |text: &str| parses(text) && after(text, '@').iter().all(|name| after(text, ':').contains(name));
+    let mut examples = corpus(&["vW = N;\n"]);
+    examples.push(format!("@out;\n{}:out;\n", examples[0]));
+    examples.sort_by_key(String::len);
+    let reading = Reading::of(&Vec::from_iter(examples.iter().map(String::as_str)), 0, &mut Oracle(accepts)).unwrap();
+    assert_eq!(reading.examples.len(), examples.len() - 1);
+    assert_eq!(names(&reading, "out = 1;"), "NAME = INTEGER ;");
+}
+
+#[test]
+fn decimal_numbers_are_tried_where_the_examples_have_only_others() {
+    let reading = read(r"( *[a-z]+ *= *([0-9]+|0x[0-9a-fA-F]+) *;)* *", &["a = 0x1f ;", "bc = 0xA0 ; d = 0x7 ;"]);
+    assert_eq!(names(&reading, "e = 120 ;"), names(&reading, "e = 0xff ;"));
+}

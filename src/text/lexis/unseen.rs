@@ -112,7 +112,8 @@ impl Study<'_, '_, '_> {
         let (mut uses, mut pairs) = (HashMap::<Token, (usize, &[Token])>::new(), HashSet::new());
         for sentence in self.sentences.iter().flatten() {
             sentence.iter().for_each(|&token| uses.entry(token).or_insert((0, sentence)).0 += 1);
-            pairs.extend(sentence.windows(2));
+            let solid = || sentence.iter().copied().filter(|&token| token != Token::TOUCH);
+            pairs.extend(solid().zip(solid().skip(1)).map(<[_; 2]>::from));
         }
         // An operator must not swallow two tokens that are neighbours somewhere.
         let joined: Vec<_> =

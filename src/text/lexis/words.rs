@@ -114,8 +114,9 @@ impl Study<'_, '_, '_> {
                 }
             }
         }
-        let Some((document, span)) = found else { return };
-        let (site, seed) = (Site::at(document.text, span.clone()), &document.text[span.clone()]);
+        let found = found.map(|(document, span)| (Site::at(document.text, span.clone()), &document.text[span.clone()]));
+        let found = if kinds.is_empty() { self.place_for_a_decimal(&documents).await } else { found };
+        let Some((site, seed)) = found else { return };
         // `1..2` and `1.max` have no number that ends with a point.
         let follows = |&(document, index): &Occurrence| {
             let rest = document.text[document.span(index).end..].strip_prefix('.').unwrap_or_default();
@@ -161,6 +162,15 @@ impl Study<'_, '_, '_> {
             commonest(suffixes).into_iter().take(self.effort.min(40)).map(|(_, suffix)| suffix).collect();
         let pattern = Trial { spaced, ..trial }.with_suffixes(outline.pattern, &suffixes).await;
         self.choices.numbers = Some((self.add_class(self.draft.number, Outline { pattern, ..outline }), site));
+    }
+
+    /// Where the examples have numbers only in other bases, the place of one that takes a decimal number too.
+    async fn place_for_a_decimal(&self, documents: &[Document<'_>]) -> Option<(Site, &'static str)> {
+        let is_number = |&(document, index): &Occurrence| {
+            document.token(index) == self.draft.number && self.draft.is_spaced() && !document.touches(index + 1)
+        };
+        let site = occurrences(documents).find(is_number).map(|(document, index)| document.site(index))?;
+        site.takes(self.probe, "17").await.then_some((site, "17"))
     }
 
     /// Marks that a space cannot part are one operator.

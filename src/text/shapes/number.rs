@@ -118,8 +118,10 @@ impl Trial<'_, '_> {
             forms.push(sign.then("0").then(fraction).then(scale).only_if(signed_zero[1]));
             Pattern::choice(forms)
         };
+        // A name may hold a minus and a point, but seldom a plus.
+        let scale = if plus && self.takes("7e+1").await { "e+1" } else { "e1" };
         let shown =
-            [(minus, "-"), (true, if padded && !pointed { "07" } else { "17" }), (pointed, ".5"), (scaled, "e1")];
+            [(minus, "-"), (true, if padded && !pointed { "07" } else { "17" }), (pointed, ".5"), (scaled, scale)];
         let specimen = shown.into_iter().filter(|part| part.0).map(|part| part.1).collect();
         Outline { name: if pointed { "NUMBER" } else { "INTEGER" }, pattern, specimen }
     }

@@ -31,7 +31,10 @@ impl Trial<'_, '_> {
         let others = rest.without(LOWER).without(UPPER).without(DIGITS);
         for mark in others.iter().take_while(char::is_ascii) {
             let (head, tail) = (mark.to_string(), &tail);
-            if is_wordy(mark) && self.takes(&[&*head, tail].concat()).await || self.takes_whole(&head, tail).await {
+            if (is_wordy(mark) || self.is_listed(seed, joiners, mark).await)
+                && self.takes(&[&*head, tail].concat()).await
+                || self.takes_whole(&head, tail).await
+            {
                 first = first.with(mark);
             }
         }
@@ -92,7 +95,7 @@ impl Trial<'_, '_> {
             }
         }
         let marks = joiners.with('_').with(if self.spaced { "$" } else { "" }).without(&rest);
-        let marks = filter(marks.iter(), async |&mark| self.is_inner_mark(seed, mark, last).await);
+        let marks = filter(marks.iter(), async |&mark| self.is_inner_mark(seed, mark, last, joiners).await);
         let letters = async {
             let is_wordy = site.takes(self.probe, "é").await && !(self.spaced && site.takes(self.probe, " × ").await);
             let scripts = FOREIGN_LETTERS.map(Chars::from).into_iter().filter(|_| is_wordy).collect();
@@ -104,10 +107,16 @@ impl Trial<'_, '_> {
     }
 
     /// Three in a row tell a part of the word from an operator between two words.
-    async fn is_inner_mark(&self, seed: &str, mark: char, last: &str) -> bool {
+    async fn is_inner_mark(&self, seed: &str, mark: char, last: &str, joiners: &Chars) -> bool {
         let marks = mark.to_string().repeat(3);
         self.takes(&[seed, &marks, last].concat()).await
-            && !(self.spaced && !is_wordy(mark) && self.takes(&[seed, " ", &marks, " ", last].concat()).await)
+            && (!(self.spaced && !is_wordy(mark) && self.takes(&[seed, " ", &marks, " ", last].concat()).await)
+                || self.is_listed(seed, joiners, mark).await)
+    }
+
+    /// Whether the mark is known to join, and words may stand in a row. Then a space beside it tells nothing.
+    async fn is_listed(&self, seed: &str, joiners: &Chars, mark: char) -> bool {
+        self.spaced && joiners.has(mark) && self.takes(&[seed, " ", seed].concat()).await
     }
 
     /// A word of bounded length: one set of characters if that covers the seed, and else the seed's own shape.

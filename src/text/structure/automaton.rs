@@ -1,6 +1,6 @@
 //! The automaton learner on the tokens of a text.
 
-use super::{Interpreter, Structure, hints};
+use super::{Interpreter, Structure, brackets, hints};
 use crate::Result;
 use crate::learner::automaton::Engine;
 use crate::lexer;
@@ -18,7 +18,12 @@ pub(super) fn learn<'t>(
     let mut engine = Engine::new(hints::of(&lexer, &words), seed);
 
     let mut interpreter = Interpreter { speller: &mut reading.speller, examiner };
-    let outcome = interpreter.run(async |oracle| engine.learn([words.clone(), proposals].concat(), oracle).await);
+    let outcome = interpreter.run(async |oracle| {
+        if engine.hints.are_characters {
+            brackets::confirm(&mut engine.hints.nesting, &words, oracle).await;
+        }
+        engine.learn([words.clone(), proposals].concat(), oracle).await
+    });
 
     let covered = engine.covered();
     let covered = reading.examples.iter().zip(&words).filter(|(_, word)| covered.contains(&word[..]));

@@ -8,6 +8,7 @@ use crate::learner::Token;
 use crate::learner::automaton::{Bracket, Hints, Nesting, Word};
 use crate::lexer::{self, Form, Kind, Lexer, Matcher, Role, Tokens};
 use crate::text::chars::BRACKETS;
+use crate::text::habits::LINE_END;
 use crate::text::names::is_keyword;
 
 /// The marks that part the elements of a list in most formats that have them.
@@ -17,7 +18,13 @@ pub(super) const SEPARATORS: [&str; 2] = [",", ";"];
 const USUAL_SHARE: f64 = 0.5;
 const ANGLE_SHARE: f64 = 0.7;
 
-/// One class lies within another if that has so many of its random members.
+/// A token can end a line if it does so once in so many uses.
+const ENDER_ODDS: usize = 50;
+
+/// A class may be one for a single place if another is so many times as common.
+const LOCAL_ODDS: usize = 10;
+
+/// So many random members of one class are looked for in another, before the two are compared exactly.
 const MEMBERS: usize = 32;
 
 /// All that the automaton learner can be told.
@@ -29,7 +36,19 @@ pub(super) fn of(lexer: &Lexer, words: &[Word]) -> Hints {
     let keywords = lexer.tokens().filter(|(_, kind)| kind.text().is_some_and(is_keyword));
     let keywords = keywords.map(|(token, _)| Token(token.0)).collect();
     let touch = Some(Token(lexer::Token::TOUCH.0));
-    Hints { nesting: nesting(lexer, words), separators: separators(lexer), keywords, kinds, touch, names }
+    let local = local_classes(lexer, words);
+    let gaps = [lexer::Token::TOUCH, lexer::Token::NEWLINE].map(|marker| Token(marker.0)).to_vec();
+    Hints {
+        nesting: nesting(lexer, words),
+        separators: separators(lexer),
+        keywords,
+        kinds,
+        local,
+        are_characters: lexer.nests.is_empty(),
+        touch,
+        gaps,
+        names,
+    }
 }
 
 /// The literal with this text that may stand in any mode.
@@ -44,17 +63,23 @@ pub(super) fn separators(lexer: &Lexer) -> Vec<Token> {
 
 /// The brackets: those that the lexer knows, and then those that the examples show.
 pub(super) fn nesting(lexer: &Lexer, words: &[Word]) -> Nesting {
-    let mut nesting = Nesting { escape: literal(lexer, "\\"), ..Nesting::default() };
+    let mut nesting = Nesting { escape: literal(lexer, "\\"), enders: enders(words), ..Nesting::default() };
     let own = |tokens: &[lexer::Token]| BTreeSet::from_iter(tokens.iter().map(|token| Token(token.0)));
     let pair = |(open, close)| {
         let [openers, closers] = [open, close].map(|text| literal(lexer, text).into_iter().collect());
-        Bracket { openers, closers }
+        Bracket { openers, closers, is_flat: false }
     };
-    nesting.adopt(Bracket { openers: own(&[lexer::Token::INDENT]), closers: own(&[lexer::Token::DEDENT]) }, words, 0.0);
+    nesting.adopt(
+        Bracket { openers: own(&[lexer::Token::INDENT]), closers: own(&[lexer::Token::DEDENT]), is_flat: false },
+        words,
+        0.0,
+    );
     let mut nests = BTreeMap::<_, Vec<_>>::new();
-    lexer.nests.iter().for_each(|nest| nests.entry(&nest.close).or_default().push(nest.open));
+    // Directives may pair up, as `#if` and `#endif` do, which would not show if each were a group.
+    let groups = lexer.nests.iter().filter(|nest| nest.close.iter().all(|&closer| lexer.name(closer) != LINE_END));
+    groups.for_each(|nest| nests.entry(&nest.close).or_default().push(nest.open));
     let nests =
-        nests.into_iter().rev().map(|(closers, openers)| Bracket { openers: own(&openers), closers: own(closers) });
+        nests.into_iter().rev().map(|(closers, openers)| Bracket { openers: own(&openers), closers: own(closers), is_flat: false });
     // In a template, a block begins in one island of code and ends in another.
     let is_island = |nest: &Bracket| {
         let mut openers = nest.openers.iter().filter_map(|opener| lexer.kind(lexer::Token(opener.0)));
@@ -73,6 +98,15 @@ pub(super) fn nesting(lexer: &Lexer, words: &[Word]) -> Nesting {
     nesting
 }
 
+/// The tokens that often stand before a line break that counts.
+fn enders(words: &[Word]) -> BTreeSet<Token> {
+    let mut counts = BTreeMap::<Token, [usize; 2]>::new();
+    for pair in words.iter().flat_map(|word| word.windows(2)) {
+        counts.entry(pair[0]).or_default()[usize::from(pair[1].0 == lexer::Token::NEWLINE.0)] += 1;
+    }
+    counts.into_iter().filter(|(_, [within, last])| ENDER_ODDS * last > *within).map(|(token, _)| token).collect()
+}
+
 /// By token, the wider ones that each of its members belongs to as well.
 pub(super) fn wider_kinds(lexer: &Lexer) -> Vec<Vec<Token>> {
     let classes = lexer.tokens().filter_map(|(token, kind)| match &kind.form {
@@ -88,12 +122,33 @@ pub(super) fn wider_kinds(lexer: &Lexer) -> Vec<Vec<Token>> {
         for (class, theirs, matcher) in classes.iter_mut().filter(|class| class.0 != token && !members.is_empty()) {
             let stands_there = theirs.modes == kind.modes && [&Tokens::ALL, &kind.after].contains(&&theirs.after);
             let is_mutual = wider[class.index()].contains(&Token(token.0));
-            if stands_there && !is_mutual && members.iter().all(|member| matcher.matches(member)) {
+            let is_likely = stands_there && !is_mutual && members.iter().all(|member| matcher.matches(member));
+            if is_likely && (kind.text().is_some() || theirs.beginning().includes(&kind.beginning())) {
                 wider[token.index()].push(Token(class.0));
             }
         }
     }
     wider
+}
+
+/// The classes that have some, but not all, of their members in common with a commoner one.
+fn local_classes(lexer: &Lexer, words: &[Word]) -> Vec<Token> {
+    let mut uses = BTreeMap::<Token, usize>::new();
+    words.iter().flatten().for_each(|&token| *uses.entry(token).or_default() += 1);
+    let classes = uses.into_iter().filter_map(|(token, uses)| {
+        let kind = lexer.kind(lexer::Token(token.0)).filter(|kind| matches!(kind.form, Form::Pattern(_)))?;
+        Some((token, uses, kind))
+    });
+    let classes = Vec::from_iter(classes);
+    let overlaps = |own: &Kind, other: &Kind| {
+        let (ours, theirs) = (own.beginning(), other.beginning());
+        let mut matcher = Matcher::new(std::slice::from_ref(&theirs));
+        members(own).iter().any(|member| matcher.matches(member)) && !theirs.includes(&ours) && !ours.includes(&theirs)
+    };
+    let is_local = |&&(_, uses, own): &&(Token, usize, &Kind)| {
+        classes.iter().any(|&(_, theirs, other)| theirs > LOCAL_ODDS * uses && overlaps(own, other))
+    };
+    classes.iter().filter(is_local).map(|class| class.0).collect()
 }
 
 /// Some members of a kind that may be of other kinds too.

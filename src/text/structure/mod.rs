@@ -1,6 +1,7 @@
 //! Learning rules over the tokens of a lexer.
 
 mod automaton;
+mod brackets;
 mod gaps;
 mod glue;
 mod groups;

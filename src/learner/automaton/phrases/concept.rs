@@ -243,11 +243,11 @@ impl Survey<'_> {
         let members =
             BTreeSet::from_iter(takers.iter().flat_map(|column| column.usage.keys().copied())).into_iter().collect();
         let alone = self.usages.iter().filter(|(place, _)| repeats && matches!(place, [Some(_), None, None]));
-        let terminator =
-            match alone.max_by_key(|(_, usage)| shared(usage)).and_then(|(_, usage)| self.context(usage, &ids)) {
-                Some(context) => terminator(&kernels, &context, oracle).await,
-                None => None,
-            };
+        let alone = alone.max_by_key(|(_, usage)| shared(usage)).and_then(|(_, usage)| self.context(usage, &ids));
+        let terminator = match &alone {
+            Some(context) => terminator(&kernels, context, oracle).await,
+            None => None,
+        };
         let mut concept = Concept { contexts: Vec::new(), kernels, misfits: Vec::new(), members, repeats, terminator };
         let mut chosen = Vec::<usize>::new();
         while chosen.len() < takers.len().min(if repeats { 2 } else { 4 }) {
@@ -282,6 +282,13 @@ impl Survey<'_> {
             );
             concept.contexts.push(takers[next].context.clone());
             chosen.push(next);
+        }
+        // What can only follow another element is no element itself.
+        if let Some(alone) = alone.filter(|alone| !concept.contexts.contains(alone))
+            && hold(concept.kernels.iter().map(|kernel| alone.wrap(kernel)), oracle).await
+        {
+            concept.misfits.push(Vec::new());
+            concept.contexts.push(alone);
         }
         Some(concept)
     }

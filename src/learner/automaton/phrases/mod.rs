@@ -93,6 +93,9 @@ impl Engine {
 
     /// Adds the proposed phrases that are trusted, or that the network has copies of and that then make it smaller.
     pub(super) async fn adopt_phrases(&mut self, oracle: &Oracle<'_>) {
+        if self.hints.are_characters {
+            return;
+        }
         let mut seeds = Vec::new();
         for proposal in Vec::from_iter(self.proposals.extract_if(.., |proposal| proposal.is_trusted)) {
             seeds.extend(self.add_phrase(proposal, oracle).await);
