@@ -179,7 +179,7 @@ fn a_rule_shows_its_uses_its_example_and_its_count() {
 
 #[test]
 fn a_rule_shows_what_parts_it_from_its_nearest_neighbour() {
-    let bnf = r#"program ::= block "w" body
+    let bnf = r#"program ::= "p" block "w" body "."
                  block ::= "{" ("x" | block)* "}"
                  body ::= "{" ("x" | "b" | body)* "}""#;
     let html = Page::new(&report_of(Grammar::from_bnf(bnf).unwrap())).to_string();

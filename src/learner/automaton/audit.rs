@@ -71,7 +71,9 @@ impl Engine {
         }
         // The best measure was a lucky one, so a later network stands unless it is clearly worse.
         best.filter(|best| best.fault_distance > 2 * self.fault_distance).into_iter().for_each(|best| *self = best);
-        self.concede(oracle).await;
+        if self.hints.is_corpus {
+            self.concede(oracle).await;
+        }
     }
 
     /// Measures the distance between faults on a sample that should show about so many.

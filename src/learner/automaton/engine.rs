@@ -30,12 +30,12 @@ pub(crate) struct Hints {
     pub(crate) kinds: Vec<Vec<Token>>,
     /// A token that says only that its neighbours touch. Guesses leave it alone, since it passes where it says nothing.
     pub(crate) touch: Option<Token>,
-    /// Tokens that stand for a gap. One is there only after some tokens, so no phrase begins with it.
-    pub(crate) gaps: Vec<Token>,
     /// Classes that were made for a few places. Elsewhere one member may pass by chance, so they are never guessed.
     pub(crate) local: Vec<Token>,
     /// Whether the tokens are single characters. Then strings that fit the same places are seldom a phrase.
     pub(crate) are_characters: bool,
+    /// Whether the examples are a corpus, of which a few may be given up for precision. Counterexamples may not.
+    pub(crate) is_corpus: bool,
     /// By token: what the log calls it.
     pub(crate) names: Vec<String>,
 }

@@ -41,7 +41,7 @@ impl Engine {
     }
 
     pub(super) async fn narrow(&mut self, fault: Fault, oracle: &Oracle<'_>) {
-        let spare = self.rarest(&fault);
+        let spare = self.rarest(&fault).filter(|_| self.hints.is_corpus);
         let Fault { first, suffix, context, last, calls, sentence, .. } = fault;
         log::debug!("fault in {}, from {}", self.show(&sentence), self.describe(first));
         let module = self.network[first.to].module;

@@ -37,7 +37,6 @@ pub(super) fn of(lexer: &Lexer, words: &[Word]) -> Hints {
     let keywords = keywords.map(|(token, _)| Token(token.0)).collect();
     let touch = Some(Token(lexer::Token::TOUCH.0));
     let local = local_classes(lexer, words);
-    let gaps = [lexer::Token::TOUCH, lexer::Token::NEWLINE].map(|marker| Token(marker.0)).to_vec();
     Hints {
         nesting: nesting(lexer, words),
         separators: separators(lexer),
@@ -45,8 +44,8 @@ pub(super) fn of(lexer: &Lexer, words: &[Word]) -> Hints {
         kinds,
         local,
         are_characters: lexer.nests.is_empty(),
+        is_corpus: true,
         touch,
-        gaps,
         names,
     }
 }
@@ -78,8 +77,11 @@ pub(super) fn nesting(lexer: &Lexer, words: &[Word]) -> Nesting {
     // Directives may pair up, as `#if` and `#endif` do, which would not show if each were a group.
     let groups = lexer.nests.iter().filter(|nest| nest.close.iter().all(|&closer| lexer.name(closer) != LINE_END));
     groups.for_each(|nest| nests.entry(&nest.close).or_default().push(nest.open));
-    let nests =
-        nests.into_iter().rev().map(|(closers, openers)| Bracket { openers: own(&openers), closers: own(closers), is_flat: false });
+    let nests = nests.into_iter().rev().map(|(closers, openers)| Bracket {
+        openers: own(&openers),
+        closers: own(closers),
+        is_flat: false,
+    });
     // In a template, a block begins in one island of code and ends in another.
     let is_island = |nest: &Bracket| {
         let mut openers = nest.openers.iter().filter_map(|opener| lexer.kind(lexer::Token(opener.0)));
