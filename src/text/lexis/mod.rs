@@ -20,6 +20,7 @@ mod questions;
 mod refine;
 mod region;
 mod regions;
+mod resolve;
 mod spacing;
 mod speller;
 #[cfg(test)]
