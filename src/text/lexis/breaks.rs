@@ -188,7 +188,11 @@ impl Study<'_, '_, '_> {
             };
             let mut joint = |left, right| definition.breaks.push(Joint { modes: modes.clone(), left, right });
             let (full, mut free) = (with(true), with(false));
-            if definition.indentation.modes == *modes {
+            // Brackets whose uses differ, as a header and a list do, leave it to the rules where a break may stand.
+            let is_mixed = !modes.contains(&ModeId::default())
+                && pairs.is_empty()
+                && 4 * (full.len() + refusing.len()) > rows.len();
+            if definition.indentation.modes == *modes || is_mixed {
                 joint(Tokens::Except([Token::EDGE].into()), Tokens::ALL);
                 continue;
             }
