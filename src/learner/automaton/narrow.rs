@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
+use super::audit::FINE;
 use super::blame::{Call, Fault};
 use super::chart::{Chart, Step};
 use super::engine::{Engine, Oracle, Progress, Stage};
@@ -23,12 +24,16 @@ const COMPLAINTS: usize = 16;
 /// Narrowing may add so many edges. Exactness in rare cases is not worth a grammar that no one can read or use.
 const ROOM: usize = 800;
 
+/// It may add so many more while faults are common, as they are until all the variants for a construct are made.
+const FURTHER_ROOM: usize = 1600;
+
 /// Variants of more edges than this are not made for the sake of a rare one.
 const DEAR: usize = 120;
 
 impl Engine {
     pub(super) fn has_room(&self) -> bool {
-        !matches!(self.stage, Stage::Narrowing { most_edges } if self.network.edge_count() > most_edges)
+        let further = if self.fault_distance < FINE / 4 { FURTHER_ROOM } else { 0 };
+        !matches!(self.stage, Stage::Narrowing { most_edges } if self.network.edge_count() > most_edges + further)
     }
 
     pub(super) fn begin_narrowing(&mut self) {

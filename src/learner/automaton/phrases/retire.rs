@@ -16,10 +16,10 @@ use crate::learner::automaton::network::{Label, ModuleId, Word};
 const HOLES: usize = 5;
 
 impl Engine {
-    /// The shortest members of a module that call it again within brackets, as contexts of that call.
-    fn holes(&self, module: ModuleId) -> Vec<Context<Token>> {
+    /// The shortest members of one module that call another within brackets or from the top, as contexts of that call.
+    fn holes(&self, outer: ModuleId, module: ModuleId) -> Vec<Context<Token>> {
         let (network, mut holes, mut seen) = (&self.network, Vec::new(), BTreeSet::new());
-        let mut open = BTreeSet::from([(0, module, false, Vec::new(), Vec::new())]);
+        let mut open = BTreeSet::from([(0, outer, false, Vec::new(), Vec::new())]);
         while holes.len() < HOLES
             && let Some((_, inner, is_inside, left, right)) = open.pop_first()
         {
@@ -55,7 +55,7 @@ impl Engine {
                 && oracle.accepts(allowing.wrap(&hole.wrap(member))).await
                 && oracle.accepts(refusing.wrap(&hole.wrap(&self.network.kernels(module)[0]))).await
         };
-        2 * filter(self.holes(module), shows).await.len() > HOLES
+        2 * filter(self.holes(module, module), shows).await.len() > HOLES
     }
 
     /// Drops the contexts of a phrase that refuse a string at any depth, if others take it.
@@ -63,6 +63,12 @@ impl Engine {
         let contexts = &self.network[phrase].contexts;
         let takers = filter(contexts.clone(), async |context| oracle.accepts(context.wrap(member)).await).await;
         let Some(allowing) = takers.first().filter(|_| takers.len() < contexts.len()) else { return };
+        // What the top refuses would have to be taken out of every module again.
+        if let Some(top) = self.holes(ModuleId::TOP, phrase).first()
+            && oracle.rejects(top.wrap(member)).await
+        {
+            return;
+        }
         for refusing in contexts.iter().filter(|context| !takers.contains(context)) {
             if !self.is_inherited((phrase, member), [allowing, refusing], oracle).await {
                 return;
