@@ -62,6 +62,11 @@ pub trait Learner<T: Symbol> {
     fn caveats(&self) -> Caveats<T> {
         Caveats::default()
     }
+
+    /// How much a further example would add, if the learner estimates that.
+    fn held_out(&self) -> Option<HeldOut> {
+        None
+    }
 }
 
 impl<T: Symbol, L: Learner<T> + ?Sized> Learner<T> for Box<L> {
@@ -88,6 +93,10 @@ impl<T: Symbol, L: Learner<T> + ?Sized> Learner<T> for Box<L> {
     fn caveats(&self) -> Caveats<T> {
         (**self).caveats()
     }
+
+    fn held_out(&self) -> Option<HeldOut> {
+        (**self).held_out()
+    }
 }
 
 /// Where a hypothesis is known to fall short.
@@ -99,8 +108,6 @@ pub struct Caveats<T> {
     /// Words that the grammar derives although the oracle rejected them. With a real parser, these mostly break a
     /// rule that no context-free grammar can state.
     pub derived_rejections: Vec<Vec<T>>,
-    /// How much a further example would add, if the learner estimates that.
-    pub held_out: Option<HeldOut>,
 }
 
 /// What comes of holding out each example in turn, and keeping only the rules that the others use.
@@ -118,6 +125,6 @@ pub struct HeldOut {
 
 impl<T> Default for Caveats<T> {
     fn default() -> Self {
-        Self { literal_examples: Vec::new(), derived_rejections: Vec::new(), held_out: None }
+        Self { literal_examples: Vec::new(), derived_rejections: Vec::new() }
     }
 }

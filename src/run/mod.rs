@@ -138,6 +138,7 @@ impl<'a> Runner<'a> {
             examples: taken - left_out.len(),
             left_out,
             caveats: learner.caveats(),
+            held_out: learner.held_out(),
             queries: teacher.counts(),
             oracle_time: teacher.oracle_time(),
             learner_time: teacher.elapsed().saturating_sub(teacher.oracle_time()),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::learner::Caveats;
+use crate::learner::{Caveats, HeldOut};
 use crate::{Grammar, Limit};
 
 /// The outcome of a run.
@@ -22,6 +22,8 @@ pub struct Report<T> {
     pub left_out: Vec<LeftOut<T>>,
     /// Where the grammar is known to fall short.
     pub caveats: Caveats<T>,
+    /// How much a further example would add, if the learner estimates that.
+    pub held_out: Option<HeldOut>,
     /// The queries.
     pub queries: QueryCounts,
     /// The time spent waiting for the oracle.

@@ -95,8 +95,14 @@ fn slashed() -> Pattern {
 /// Opens a first line that names the program for a script.
 pub(super) const INTERPRETER: &str = "#! ?/";
 
-/// An instruction between `<?` and `?>`.
-const INSTRUCTION: &str = r"<\?[a-zA-Z][a-zA-Z0-9_\-]*( ([\t\n ->@-~]|\?+[\t\n -=@-~])*\?*)?\?>";
+const DECLARATION: &str = "DECLARATION";
+
+/// The usual forms of the instruction with which markup begins. Parsers check its syntax.
+const USUAL_DECLARATION: &str =
+    r#"<\?xml version=("1\.0"|'1\.0')( encoding=("(UTF|utf)-8"|'(UTF|utf)-8'))?( standalone="(yes|no)")? ?\?>"#;
+
+/// Any other instruction between `<?` and `?>`.
+const INSTRUCTION: &str = r"<\?([a-wyzA-WYZ]|x[a-ln-z]|xml-)[a-zA-Z0-9_\-]*( ([\t\n ->@-~]|\?+[\t\n -=@-~])*\?*)?\?>";
 
 /// The marks with which a directive begins.
 pub(super) const DIRECTIVE_MARKS: &str = "#`";
@@ -141,6 +147,7 @@ pub(super) const ENCLOSURES: &[Enclosure] = &[
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\[", End::At("]")),
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\{", End::At("}")),
     enclosure("SECTION", r"<!\[CDATA\[", End::At("]]>")),
+    enclosure(DECLARATION, r"<\?xml [^<>]*\?>", End::Whole { member: r#"<?xml version="1.0"?>"# }),
     enclosure("INSTRUCTION", INSTRUCTION, End::Whole { member: "<?q ?) <q?>" }),
     enclosure(COMMENT, "//", End::Line),
     enclosure(COMMENT, "#", End::Line),
@@ -151,6 +158,7 @@ pub(super) const ENCLOSURES: &[Enclosure] = &[
     enclosure(COMMENT, r"/\*", End::At("*/")),
     enclosure(COMMENT, r"\(\*", End::At("*)")),
     enclosure(COMMENT, r"\{-", End::At("-}")),
+    enclosure(COMMENT, r"\{", End::At("}")),
     enclosure(COMMENT, r"#\|", End::At("|#")),
     enclosure(COMMENT, "#=", End::At("=#")),
     enclosure(COMMENT, "<!--", End::At("-->")),
@@ -181,7 +189,11 @@ impl Enclosure {
 
     /// For a token that its opener matches whole, the members that parsers are likely to take.
     pub(super) fn safe_part(&self) -> Pattern {
-        if self.name == REGEX { slashed() } else { regex(self.opener) }
+        match self.name {
+            REGEX => slashed(),
+            DECLARATION => regex(USUAL_DECLARATION),
+            _ => regex(self.opener),
+        }
     }
 
     pub(super) fn beginning(&self) -> Pattern {

@@ -24,7 +24,7 @@ use self::output::Output;
 use self::structure::Structure;
 pub use self::vocabulary::words_in;
 use self::vocabulary::{Messages, Search};
-use crate::learner::Caveats;
+use crate::learner::{Caveats, HeldOut};
 use crate::lexer::Token;
 use crate::{Answer, Error, Grammar, Learner, Report, Result, Runner, Teacher};
 
@@ -256,7 +256,10 @@ impl Learner<char> for TextLearner {
         Caveats {
             literal_examples: self.output.literal_examples.iter().map(|text| text.chars().collect()).collect(),
             derived_rejections: rejected.filter(|text| parser.accepts(text)).collect(),
-            held_out: self.output.held_out,
         }
+    }
+
+    fn held_out(&self) -> Option<HeldOut> {
+        self.output.held_out
     }
 }

@@ -85,3 +85,17 @@ fn one_deeply_nested_example_is_learned() {
     assert!(report.caveats.literal_examples.is_empty());
     assert_derives(&report.grammar, &[r#"{"b":[{"c":[2]}]}"#]);
 }
+
+#[test]
+fn braces_may_hold_a_comment() {
+    let accepts = language(
+        r#"block ::= (NAME ":=" NAME ";" | "begin" block "end")*
+           %tokens
+           NAME ::= [a-z]+
+           SPACE ::= [ \n]+
+           NOTE ::= "{" [^}]* "}"
+           %skip SPACE NOTE"#,
+    );
+    let examples = ["a := b; {it's set}", "{ The body. }\nbegin c := d; begin end end", "x := y; z := x;"];
+    check(&examples, accepts, &["a {?} := {begin (} b;", "{a := b;", "begin {end}"]);
+}

@@ -148,7 +148,7 @@ fn every_example_is_derived_whenever_a_limit_comes_and_the_work_goes_on_from_the
 fn holding_out_counts_the_examples_with_a_rule_of_their_own() {
     let held_out = |examples: &[&str]| {
         let mut learner = TextLearner::new().starting_from(Grammar::from_bnf(SCRIPT).unwrap());
-        run(&mut learner, examples, language(SCRIPT)).caveats.held_out.map(|own| (own.needed, own.examples))
+        run(&mut learner, examples, language(SCRIPT)).held_out.map(|own| (own.needed, own.examples))
     };
     assert_eq!(held_out(&["a = 1;", "b = 2;"]), Some((0, 2)));
     assert_eq!(held_out(&["a = 1;", "b = 2;", "stop; stop;"]), Some((1, 3)));

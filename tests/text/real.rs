@@ -54,6 +54,16 @@ fn tags_agree_and_attributes_differ() {
 }
 
 #[test]
+fn a_declaration_is_no_free_text_and_comes_only_first() {
+    let declaration = r#"<?xml version="1.0"?>"#;
+    let examples = ["\n<a>one</a>", "<b><!-- none -->two<a/></b>", "<a><?go on?><b/></a>"];
+    let examples = examples.map(|body| format!("{declaration}{body}"));
+    let others =
+        [r#"<?xml version="1.0" encoding="UTF-8"?><b/>"#, &format!("<a>{declaration}</a>"), "<a><?stop now?></a>"];
+    learn_like(&examples, |text| roxmltree::Document::parse(text).is_ok(), &others);
+}
+
+#[test]
 fn urls_are_learned() {
     let report =
         check(&files("url/examples"), |text| url::Url::parse(text).is_ok(), &["no scheme", "1a://example.com"]);

@@ -49,16 +49,18 @@ impl Engine {
         }
     }
 
-    /// Audits until a round passes, gains cease or the network swells. It ends with the best network measured.
+    /// Audits until a round passes, gains cease or the network swells. It ends with the best network measured,
+    /// and says whether that has passed.
     ///
     /// To mend rare faults can bring in common ones, so the faults of the last round stay.
-    pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) {
+    pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) -> bool {
         let mut best = None::<Self>;
         let (most_edges, mut patience) = (MOST_GROWTH * self.network.edge_count(), PATIENCE);
         for round in 1.. {
             let Round { rejected, is_conclusive } = self.audit(FINE, FAULTS_A_ROUND, oracle).await;
             if is_conclusive {
-                return self.rejected.extend(rejected);
+                self.rejected.extend(rejected);
+                return true;
             }
             if best.as_ref().is_none_or(|best| self.fault_distance > best.fault_distance) {
                 (best, patience) = (Some(self.clone()), PATIENCE);
@@ -71,9 +73,7 @@ impl Engine {
         }
         // The best measure was a lucky one, so a later network stands unless it is clearly worse.
         best.filter(|best| best.fault_distance > 2 * self.fault_distance).into_iter().for_each(|best| *self = best);
-        if self.hints.is_corpus {
-            self.concede(oracle).await;
-        }
+        false
     }
 
     /// Measures the distance between faults on a sample that should show about so many.

@@ -211,10 +211,20 @@ impl Engine {
             self.transplant(oracle).await;
         }
         self.guess(oracle).await;
+        self.merge(oracle).await;
         self.audit_until(FINE / 2, oracle).await;
         self.prune().await;
         self.begin_narrowing();
-        self.audit_finally(oracle).await;
+        let mut is_precise = self.audit_finally(oracle).await;
+        self.unshare().await;
+        self.prune().await;
+        if self.merge(oracle).await {
+            self.prune().await;
+            is_precise = self.audit_finally(oracle).await;
+        }
+        if !is_precise && self.hints.is_corpus {
+            self.concede(oracle).await;
+        }
         self.drop_unused();
         log::debug!("the network:\n{self}");
     }

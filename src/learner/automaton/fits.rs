@@ -88,7 +88,7 @@ impl Engine {
     }
 
     /// Like [`hold`] for the first of each pair, but a pair of which both are rejected shows only a fault of the network.
-    async fn holds_alike(&self, mut pairs: Vec<[Word; 2]>, oracle: &Oracle<'_>) -> bool {
+    pub(super) async fn holds_alike(&self, mut pairs: Vec<[Word; 2]>, oracle: &Oracle<'_>) -> bool {
         pairs.sort_by_key(|[word, _]| oracle.known(word) != Some(Answer::No));
         oracle.expect(pairs.iter().flatten().map(|word| oracle.ask(word.clone())));
         let mut is_confirmed = false;

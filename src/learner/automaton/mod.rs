@@ -1,6 +1,7 @@
 //! The automaton learner, for large languages with brackets.
 
 mod audit;
+mod balance;
 mod blame;
 mod chart;
 mod concede;
@@ -12,6 +13,7 @@ mod extract;
 mod fans;
 mod fits;
 mod guess;
+mod merge;
 mod narrow;
 mod nesting;
 pub(crate) mod network;
@@ -29,6 +31,7 @@ mod transplant;
 
 use std::collections::BTreeSet;
 
+pub(crate) use balance::Keywords;
 pub(crate) use engine::{Engine, Hints};
 pub(crate) use extract::reshaped;
 pub(crate) use nesting::{Bracket, Nesting};
@@ -131,9 +134,8 @@ impl<T: Symbol> Automaton<T> {
     /// one, so `<` can be both a bracket and an operator.
     #[must_use]
     pub fn brackets(mut self, openers: impl IntoIterator<Item = T>, closers: impl IntoIterator<Item = T>) -> Self {
-        let openers = self.tokens(&Vec::from_iter(openers)).into_iter().collect();
-        let closers = self.tokens(&Vec::from_iter(closers)).into_iter().collect();
-        self.brackets.push(Bracket { openers, closers, is_flat: false });
+        let bracket = Bracket::new(self.tokens(&Vec::from_iter(openers)), self.tokens(&Vec::from_iter(closers)));
+        self.brackets.push(bracket);
         self
     }
 
@@ -152,7 +154,7 @@ impl<T: Symbol> Automaton<T> {
     fn starting_point(&self) -> Settled {
         let mut nesting = Nesting { brackets: self.brackets.clone(), ..Nesting::default() };
         if self.brackets.is_empty() {
-            nesting.discover(&Vec::from_iter(self.examples.iter().cloned()));
+            nesting.discover(&Vec::from_iter(self.examples.iter().cloned()), &Keywords::default());
         }
         let names = self.symbols.values().iter().map(|symbol| symbol::show(std::slice::from_ref(symbol))).collect();
         let hints = Hints { nesting, separators: self.separators.clone(), names, ..Hints::default() };
@@ -201,7 +203,6 @@ impl<T: Symbol> Automaton<T> {
         self.caveats = Caveats {
             literal_examples: literal.into_iter().map(|word| Token::spell(word, symbols)).collect(),
             derived_rejections: derived.map(|word| Token::spell(word, symbols)).collect(),
-            held_out: None,
         };
         let hypothesis = grammar.map_terminals(|token| symbols[token.0 as usize].clone());
         !std::mem::replace(&mut self.hypothesis, hypothesis).rules().eq(self.hypothesis.rules())

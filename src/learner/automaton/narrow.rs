@@ -60,10 +60,12 @@ impl Engine {
         }
         if let Some(call) = call {
             let former = spare.map(|edge| (edge, self.clone()));
-            self.narrow_call(call, (module, [self.network.through(first), suffix].concat()), oracle).await;
+            let most_edges = if spare.is_some() { self.network.edge_count() + DEAR } else { usize::MAX };
+            let core = (module, [self.network.through(first), suffix].concat());
+            self.narrow_call(call, core, most_edges, oracle).await;
             // What is refused at any depth needs a variant of nearly every module.
             if let Some((edge, former)) = former
-                && self.network.edge_count() > former.network.edge_count() + DEAR
+                && self.network.edge_count() > most_edges
             {
                 *self = former;
                 self.sacrifice(edge).await;
@@ -90,7 +92,7 @@ impl Engine {
     }
 
     /// The place gets a variant of the callee. The whole callee stays for the ways on that the member does have.
-    async fn narrow_call(&mut self, call: Call, core: (ModuleId, Word), oracle: &Oracle<'_>) {
+    async fn narrow_call(&mut self, call: Call, core: (ModuleId, Word), most_edges: usize, oracle: &Oracle<'_>) {
         // A variant costs many rules, so a fault must come again to earn one.
         let demand = self.demands.entry(core.1.clone()).or_default();
         *demand += 1;
@@ -101,14 +103,14 @@ impl Engine {
         let context = network[network[edge.from].module].contexts[0].clone();
         let prefix = [network.prefix(edge.from), &call.member].concat();
         let twin = self.split(&Taint { prefix, state: edge.to, suffix: &call.suffix, context: &context }, oracle).await;
-        self.restrict(call, core, oracle).await;
+        self.restrict(call, core, most_edges, oracle).await;
         let Some(twin) = twin else { return };
         self.inherit(edge, Edge { to: twin.state, ..edge });
         self.network.refresh();
         if let Some(call) = twin.call
             && self.is_refused(&call, oracle).await
         {
-            self.restrict(call.clone(), (call.callee, call.member), oracle).await;
+            self.restrict(call.clone(), (call.callee, call.member), most_edges, oracle).await;
         }
     }
 

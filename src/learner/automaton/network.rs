@@ -159,6 +159,11 @@ impl Network {
         module != ModuleId::TOP && self[module].opener.is_none()
     }
 
+    /// Whether a module is the top, or has a caller.
+    pub(super) fn is_used(&self, module: ModuleId) -> bool {
+        module == ModuleId::TOP || !self[module].callers.is_empty()
+    }
+
     /// The members that a place must take to call the module. The first stands for it in queries.
     pub(crate) fn kernels(&self, module: ModuleId) -> &[Word] {
         &self[self[module].exit].kernels

@@ -22,6 +22,12 @@ impl Postponed {
         self.calls.len() + self.privileges.len()
     }
 
+    pub(super) fn rename(&mut self, renamed: impl Fn(Edge) -> Edge) {
+        for edges in [&mut self.calls, &mut self.privileges] {
+            *edges = edges.iter().copied().map(&renamed).collect();
+        }
+    }
+
     pub(super) fn spells(&self, edge: Edge) -> bool {
         self.calls.contains(&edge)
     }

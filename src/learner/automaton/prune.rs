@@ -33,6 +33,36 @@ impl Engine {
         self.drop_dead_ends();
     }
 
+    /// Gives a call a state of its own if its target reads what the phrase could read itself. Pruning can then drop that.
+    pub(super) async fn unshare(&mut self) {
+        for edge in Vec::from_iter(self.network.edges()) {
+            let target = &self.network[edge.to];
+            if target.incoming.iter().any(|other| other.label != edge.label) && self.runs_on(edge) {
+                pause().await;
+                let (ways, own) = (target.outgoing.clone(), self.add_twin(edge.to, self.network.through(edge)));
+                ways.into_iter().for_each(|way| self.inherit(way, Edge { from: own, ..way }));
+                self.inherit(edge, Edge { to: own, ..edge });
+                self.network.refresh();
+                if self.relieve(edge).await {
+                    self.network.unlink(edge);
+                }
+            }
+        }
+    }
+
+    /// Whether the phrase that an edge calls can read the label of a next edge too.
+    fn runs_on(&self, call: Edge) -> bool {
+        let network = &self.network;
+        let Label::Call(phrase) = call.label else { return false };
+        let is_absorbed = |edge: &Edge| {
+            let word = [network.text(&call.label), network.text(&edge.label)].concat();
+            edge.label != Label::Empty && self.chart(phrase, &word).frontier() == word.len()
+        };
+        network.is_phrase(phrase)
+            && !self.lists.contains(&self.base(phrase))
+            && network[call.to].outgoing.iter().any(is_absorbed)
+    }
+
     /// Whether an edge is only left over from covering.
     fn is_unused(&self, edge: Edge) -> bool {
         self.weight(edge) == 0 && !self.guessed.contains(&edge)

@@ -25,11 +25,18 @@ pub(crate) struct Variant {
 impl Engine {
     /// Mends the place, the others that refuse the same, and within each new variant the calls that would let it in again.
     ///
-    /// `core` is the innermost module of the fault, with the member that it has there.
-    pub(super) async fn restrict(&mut self, call: Call, core: (ModuleId, Word), oracle: &Oracle<'_>) {
+    /// `core` is the innermost module of the fault, with the member that it has there. The work is left undone once the
+    /// network has more than `most_edges`.
+    pub(super) async fn restrict(
+        &mut self,
+        call: Call,
+        core: (ModuleId, Word),
+        most_edges: usize,
+        oracle: &Oracle<'_>,
+    ) {
         let mut open = VecDeque::from(self.refusing(call, oracle).await);
         let carriers = self.carriers(core);
-        while let Some(call) = open.pop_front() {
+        while let Some(call) = open.pop_front().filter(|_| self.network.edge_count() <= most_edges) {
             if let Some(variant) = self.known_variant(&call, oracle).await {
                 self.redirect(call, variant);
                 continue;

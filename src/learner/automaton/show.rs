@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::engine::Engine;
-use super::network::{Edge, Label, ModuleId};
+use super::network::{Edge, Label};
 use crate::learner::Token;
 
 impl Engine {
@@ -31,8 +31,7 @@ impl Engine {
 impl fmt::Display for Engine {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let network = &self.network;
-        for module in network.modules().filter(|&module| module == ModuleId::TOP || !network[module].callers.is_empty())
-        {
+        for module in network.modules().filter(|&module| network.is_used(module)) {
             let own = &network[module];
             let [left, kernel, right] = [&own.contexts[0].left, &network.kernels(module)[0], &own.contexts[0].right]
                 .map(|word| self.show(word));

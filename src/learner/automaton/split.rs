@@ -105,7 +105,7 @@ impl Engine {
         Some(Twin { state: first, suffix: [&taint.suffix[..span.start], &sink.way_out].concat(), call })
     }
 
-    fn add_twin(&mut self, model: StateId, prefix: Word) -> StateId {
+    pub(super) fn add_twin(&mut self, model: StateId, prefix: Word) -> StateId {
         let model = self.network[model].clone();
         let twin = self.network.add_state(model.module, prefix, model.suffix);
         self.network[twin].witnesses = model.witnesses;

@@ -1,8 +1,10 @@
 //! The steps of the engine, each on a small language of characters.
 
+use super::balance::Keywords;
 use super::engine::{Engine, Hints, Oracle};
 use super::nesting::{Bracket, Nesting};
-use super::network::{Label, ModuleId, Word};
+use super::network::{Edge, Label, ModuleId, Word};
+use crate::grammar::Context;
 use crate::learner::Token;
 use crate::learner::asker::{Answers, Asker, Respondent, Status};
 use crate::{Answer, Grammar, Result};
@@ -12,11 +14,7 @@ fn word(text: &str) -> Word {
 }
 
 fn bracket(openers: &str, closers: &str) -> Bracket {
-    Bracket {
-        openers: word(openers).into_iter().collect(),
-        closers: word(closers).into_iter().collect(),
-        is_flat: false,
-    }
+    Bracket::new(word(openers), word(closers))
 }
 
 fn target(bnf: &str) -> Grammar<Token> {
@@ -68,7 +66,7 @@ const STATEMENTS: &str = r#"
 #[test]
 fn brackets_are_found_by_their_counts() {
     let mut nesting = Nesting::default();
-    nesting.discover(&["fxixee", "ixfexe", "xfifeee", "ixxe", "fxxxe"].map(word));
+    nesting.discover(&["fxixee", "ixfexe", "xfifeee", "ixxe", "fxxxe"].map(word), &Keywords::default());
     assert_eq!(nesting.brackets, [bracket("fi", "e")]);
 }
 
@@ -165,8 +163,12 @@ fn extraction_keeps_the_language() {
 
 #[test]
 fn a_keyword_may_open_a_group_only_where_no_line_could_have_ended() {
-    let mut nesting = Nesting { enders: word("x").into_iter().collect(), ..Nesting::default() };
-    nesting.discover(&["ixiy;e", "xiy;fixee", "fxiy;xiy;e", "ifiyeee", "xiy", "fye"].map(word));
+    let [tokens, enders] = ["ife", "x"].map(|tokens| word(tokens).into_iter().collect());
+    let mut nesting = Nesting::default();
+    nesting.discover(
+        &["ixiy;e", "xiy;fixee", "fxiy;xiy;e", "ifiyeee", "xiy", "fye"].map(word),
+        &Keywords { tokens, enders },
+    );
     let text = nesting.nest(word("ixiy;e"));
     assert_eq!([0, 2].map(|place| text.item_end(place)), [Some(6), Some(3)]);
 }
@@ -196,4 +198,37 @@ fn a_keyword_is_not_guessed_where_any_would_pass_as_a_name() {
     let mut engine = Engine::new(Hints { keywords: word("iwrn"), names: names(), ..Hints::default() }, 0);
     run(&target, async |oracle| engine.learn(examples.to_vec(), oracle).await);
     assert_eq!([".v%", ".n%"].map(|text| engine.derives(ModuleId::TOP, &word(text))), [true, false], "{engine}");
+}
+
+#[test]
+fn states_are_merged_only_if_they_go_on_alike() {
+    let merged = |bnf| {
+        let mut engine = Engine::new(Hints { names: names(), ..Hints::default() }, 0);
+        let network = &mut engine.network;
+        let top = network.add_module(None, vec![Context { left: word(""), right: word("") }], vec![word("ax")]);
+        let (start, exit) = (network[top].start, network[top].exit);
+        for (first, seconds) in [("a", "xy"), ("b", "xz")] {
+            let state = network.add_state(top, word(first), word("x"));
+            network.link(Edge { from: start, label: Label::Token(word(first)[0]), to: state });
+            for second in word(seconds) {
+                network.link(Edge { from: state, label: Label::Token(second), to: exit });
+            }
+        }
+        network.refresh();
+        let target = target(bnf);
+        let has_merged = run(&target, async |oracle| engine.merge(oracle).await);
+        assert_same(&engine, &target);
+        has_merged
+    };
+    assert!(merged(r#"s ::= [ab] [xyz]"#));
+    assert!(!merged(r#"s ::= "a" [xy] | "b" [xz]"#));
+}
+
+#[test]
+fn a_keyword_opens_no_group_beside_the_token_that_gives_it_another_meaning() {
+    let keywords = Keywords { tokens: word("be").into_iter().collect(), ..Keywords::default() };
+    let mut nesting = Nesting::default();
+    nesting.discover(&["bbxee", "b;x", "bb;bxeeb;", "bbbxeee", "xb;bxe", "bxbxeb;e"].map(word), &keywords);
+    let text = nesting.nest(word("bb;xe"));
+    assert_eq!([0, 1].map(|place| text.item_end(place)), [Some(5), Some(2)]);
 }

@@ -88,13 +88,9 @@ impl<T: Symbol> Learner<T> for Lazy<T> {
     }
 
     fn caveats(&self) -> Caveats<T> {
-        let Caveats { literal_examples, derived_rejections, held_out } = self.engine.caveats();
+        let Caveats { literal_examples, derived_rejections } = self.engine.caveats();
         let spell_all = |words: Vec<Vec<Token>>| words.iter().map(|word| spell(self.symbols.values(), word)).collect();
-        Caveats {
-            literal_examples: spell_all(literal_examples),
-            derived_rejections: spell_all(derived_rejections),
-            held_out,
-        }
+        Caveats { literal_examples: spell_all(literal_examples), derived_rejections: spell_all(derived_rejections) }
     }
 }
 

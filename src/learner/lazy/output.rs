@@ -32,7 +32,6 @@ impl Engine {
         Caveats {
             literal_examples: self.unlearned().cloned().collect(),
             derived_rejections: self.answers.derived_rejections(&self.published()),
-            held_out: None,
         }
     }
 

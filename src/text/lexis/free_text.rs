@@ -228,12 +228,19 @@ impl Study<'_, '_, '_> {
         let places: Vec<_> = places.filter(|(document, index)| is_enclosed(document.context(*index).before)).collect();
         for (token, stress) in texts {
             let mut matcher = Matcher::new(&[self.draft.kind_mut(token).beginning()]);
-            // No example may come to be read in another way.
-            let swallowed = places
-                .iter()
-                .filter(|(document, index)| matcher.longest(&document.text[document.gap(*index).end..]).is_some());
-            let taken: HashSet<_> = swallowed.map(|(document, index)| document.context(*index).before).collect();
-            let free = places.iter().filter(|(document, index)| !taken.contains(&document.context(*index).before));
+            // What would come to be read as text must give way to other text.
+            let swallowed = commonest(places.iter().filter_map(|&(document, index)| {
+                let start = document.gap(index).end;
+                let span = start..start + matcher.longest(&document.text[start..])?;
+                Some(((document.context(index), document.token(index)), (document, index, span)))
+            }));
+            let misread = filter(swallowed, async |(_, (document, _, span))| {
+                !self.probe.accepts(document.with(span.clone(), &stress)).await
+            });
+            let place = |document: &Document, index| (document.context(index).mode, document.context(index).before);
+            let taken: HashSet<_> =
+                misread.await.into_iter().map(|(_, (document, index, _))| place(document, index)).collect();
+            let free = places.iter().filter(|(document, index)| !taken.contains(&place(document, *index)));
             let kinds = commonest(
                 free.map(|&(document, index)| ((document.context(index), document.token(index)), (document, index))),
             );

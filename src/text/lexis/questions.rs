@@ -8,7 +8,7 @@ use super::free_text::opener_marks;
 use super::region::Ending;
 use crate::lexer::{Matcher, ModeId, Token};
 use crate::text::chars::{QUOTES, is_mark, is_wordy, span};
-use crate::text::habits::{ENCLOSURES, End, HOLES, INTERPRETER, JUNK, SOLID_JUNK, STRING, junk_before};
+use crate::text::habits::{COMMENT, ENCLOSURES, End, HOLES, INTERPRETER, JUNK, SOLID_JUNK, STRING, junk_before};
 use crate::text::site::Site;
 
 /// The longest word that can be a string's prefix or suffix, and the longest run of marks that can be an opener.
@@ -73,6 +73,8 @@ pub(super) struct Search {
     pub(super) lost: HashSet<usize>,
     /// Whether quoted words are looked for. That waits until no place has shown that the quotes take junk.
     pub(super) takes_words: bool,
+    /// Whether braces may hold a comment. They are a group in most formats, and may take junk there too.
+    pub(super) may_brace_comments: bool,
     pub(super) openers: Vec<Matcher>,
     /// The words that are so common that they may be keywords.
     pub(super) common: HashSet<String>,
@@ -240,6 +242,7 @@ impl Study<'_, '_, '_> {
             End::Solid(_) => prefix > 0 && rest[..span(rest, |next| !") \n\"'".contains(next))].contains('/'),
             // A block of text is free text on several lines.
             End::Indented => prefix == 0 && self.draft.has_text(),
+            End::At("}") if habit.name == COMMENT => prefix == 0 && search.may_brace_comments,
             End::Line => prefix == 0 && !(self.draft.is_trivia(token) && habit.opener == INTERPRETER),
             _ => prefix == 0 || habit.name == STRING,
         });

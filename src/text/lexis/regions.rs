@@ -19,6 +19,7 @@ impl Study<'_, '_, '_> {
         self.probe.begin("strings");
         if search.openers.is_empty() {
             search.openers = ENCLOSURES.iter().map(|habit| Matcher::new(&[habit.beginning()])).collect();
+            search.may_brace_comments = self.takes_braced_junk().await;
             let documents = self.documents().await;
             let words = occurrences(&documents).filter(|(document, index)| document.token(*index) == self.draft.word);
             let words = commonest(words.map(|(document, index)| (document.spelling(index), document.spelling(index))));
@@ -62,6 +63,13 @@ impl Study<'_, '_, '_> {
             }
         }
         self.texts.retain(|text| !search.lost.contains(&(text.as_ptr() as usize)));
+    }
+
+    /// Whether junk in braces may stand on both sides of an example, where junk alone may not.
+    async fn takes_braced_junk(&self) -> bool {
+        let Some(text) = self.texts.iter().find(|text| text.contains('{')) else { return false };
+        self.probe.accepts(format!("{{{JUNK}}}{text}{{{JUNK}}}")).await
+            && self.probe.rejects([JUNK, text].concat()).await
     }
 
     /// Answers a question. Says whether the lexer has changed.

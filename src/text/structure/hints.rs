@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 
 use crate::learner::Token;
-use crate::learner::automaton::{Bracket, Hints, Nesting, Word};
+use crate::learner::automaton::{Bracket, Hints, Keywords, Nesting, Word};
 use crate::lexer::{self, Form, Kind, Lexer, Matcher, Role, Tokens};
 use crate::text::chars::BRACKETS;
 use crate::text::habits::LINE_END;
@@ -33,14 +33,12 @@ pub(super) fn of(lexer: &Lexer, words: &[Word]) -> Hints {
     let names = (0..kinds.len().max(lexer::Token::DEDENT.index() + 1) as u32)
         .map(|token| lexer.name(lexer::Token(token)).to_owned())
         .collect();
-    let keywords = lexer.tokens().filter(|(_, kind)| kind.text().is_some_and(is_keyword));
-    let keywords = keywords.map(|(token, _)| Token(token.0)).collect();
     let touch = Some(Token(lexer::Token::TOUCH.0));
     let local = local_classes(lexer, words);
     Hints {
         nesting: nesting(lexer, words),
         separators: separators(lexer),
-        keywords,
+        keywords: keywords(lexer).collect(),
         kinds,
         local,
         are_characters: lexer.nests.is_empty(),
@@ -48,6 +46,10 @@ pub(super) fn of(lexer: &Lexer, words: &[Word]) -> Hints {
         touch,
         names,
     }
+}
+
+fn keywords(lexer: &Lexer) -> impl Iterator<Item = Token> {
+    lexer.tokens().filter(|(_, kind)| kind.text().is_some_and(is_keyword)).map(|(token, _)| Token(token.0))
 }
 
 /// The literal with this text that may stand in any mode.
@@ -62,26 +64,15 @@ pub(super) fn separators(lexer: &Lexer) -> Vec<Token> {
 
 /// The brackets: those that the lexer knows, and then those that the examples show.
 pub(super) fn nesting(lexer: &Lexer, words: &[Word]) -> Nesting {
-    let mut nesting = Nesting { escape: literal(lexer, "\\"), enders: enders(words), ..Nesting::default() };
+    let mut nesting = Nesting { escape: literal(lexer, "\\"), ..Nesting::default() };
     let own = |tokens: &[lexer::Token]| BTreeSet::from_iter(tokens.iter().map(|token| Token(token.0)));
-    let pair = |(open, close)| {
-        let [openers, closers] = [open, close].map(|text| literal(lexer, text).into_iter().collect());
-        Bracket { openers, closers, is_flat: false }
-    };
-    nesting.adopt(
-        Bracket { openers: own(&[lexer::Token::INDENT]), closers: own(&[lexer::Token::DEDENT]), is_flat: false },
-        words,
-        0.0,
-    );
+    let pair = |(open, close)| Bracket::new(literal(lexer, open), literal(lexer, close));
+    nesting.adopt(Bracket::new(own(&[lexer::Token::INDENT]), own(&[lexer::Token::DEDENT])), words, 0.0);
     let mut nests = BTreeMap::<_, Vec<_>>::new();
     // Directives may pair up, as `#if` and `#endif` do, which would not show if each were a group.
     let groups = lexer.nests.iter().filter(|nest| nest.close.iter().all(|&closer| lexer.name(closer) != LINE_END));
     groups.for_each(|nest| nests.entry(&nest.close).or_default().push(nest.open));
-    let nests = nests.into_iter().rev().map(|(closers, openers)| Bracket {
-        openers: own(&openers),
-        closers: own(closers),
-        is_flat: false,
-    });
+    let nests = nests.into_iter().rev().map(|(closers, openers)| Bracket::new(own(&openers), own(closers)));
     // In a template, a block begins in one island of code and ends in another.
     let is_island = |nest: &Bracket| {
         let mut openers = nest.openers.iter().filter_map(|opener| lexer.kind(lexer::Token(opener.0)));
@@ -94,7 +85,7 @@ pub(super) fn nesting(lexer: &Lexer, words: &[Word]) -> Nesting {
         let [round, square, curly] = BRACKETS;
         [square, round, curly].into_iter().for_each(|marks| nesting.adopt(pair(marks), words, USUAL_SHARE));
     }
-    nesting.discover(words);
+    nesting.discover(words, &Keywords { tokens: keywords(lexer).collect(), enders: enders(words) });
     islands.into_iter().for_each(|island| nesting.adopt(island, words, 1.0));
     nesting.adopt(pair(("<", ">")), words, ANGLE_SHARE);
     nesting

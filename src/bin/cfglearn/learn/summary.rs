@@ -83,7 +83,7 @@ pub fn words(placed: &[String], were_sought: bool) {
 
 /// Tells how much a further example would add.
 pub fn held_out(report: &Report<char>) {
-    let Some(own) = report.caveats.held_out.filter(|own| own.examples > 1) else { return };
+    let Some(own) = report.held_out.filter(|own| own.examples > 1) else { return };
     if report.stop == StopReason::Finished {
         let chance = match own.needed {
             0 => "a further one is unlikely to add a rule".to_owned(),

@@ -11,6 +11,7 @@ mod level;
 mod retire;
 mod shorten;
 mod usage;
+mod widen;
 
 use std::cmp::Reverse;
 
@@ -21,9 +22,9 @@ use self::level::Corpus;
 use super::chart::Chart;
 use super::engine::{Engine, Example, Oracle};
 use super::nesting::Nested;
-use super::network::{Edge, Label, ModuleId, Word};
+use super::network::{ModuleId, Word};
 use crate::learner::Token;
-use crate::learner::asker::{filter, pause, windows};
+use crate::learner::asker::{filter, windows};
 
 /// So many places are looked at, and from so many of them a concept is grown.
 const PLACES: usize = 120;
@@ -207,55 +208,6 @@ impl Engine {
             self.examples.extend_from_slice(seeds);
             self.cover(oracle).await;
         }
-    }
-
-    /// Cuts each edge that begins a phrase in a place that would take the whole phrase. Covering then calls that.
-    pub(super) async fn widen(&mut self, oracle: &Oracle<'_>) {
-        oracle.begin("widen");
-        let network = &self.network;
-        let is_inside =
-            |edge: &Edge| network[network[edge.from].module].start != edge.from && edge.label != Label::Empty;
-        let mut trials = Vec::new();
-        for edge in network.edges().filter(is_inside) {
-            pause().await;
-            let (module, rest) =
-                (network[edge.from].module, [network.text(&edge.label), &network[edge.to].suffix].concat());
-            let is_other = |&phrase: &ModuleId| {
-                network.is_phrase(phrase)
-                    && phrase != module
-                    && self.base(phrase) == phrase
-                    && !matches!(edge.label, Label::Call(callee) if network.is_phrase(callee) && network.begins_with(callee, phrase))
-            };
-            for phrase in network
-                .modules()
-                .filter(is_other)
-                .filter(|&phrase| !(network.is_initial(edge.from) && network.begins_with(phrase, module)))
-            {
-                let chart = self.chart(phrase, &rest);
-                let end = (network.text(&edge.label).len()..=chart.frontier())
-                    .rfind(|&end| chart.reaches(network[phrase].exit, end));
-                let is_narrower = || {
-                    !matches!(edge.label, Label::Call(callee) if network.is_phrase(callee))
-                        || end > Some(network.text(&edge.label).len())
-                        || network
-                            .kernels(phrase)
-                            .iter()
-                            .any(|kernel| !matches!(edge.label, Label::Call(callee) if self.derives(callee, kernel)))
-                };
-                trials.extend(
-                    end.filter(|_| is_narrower() && !self.widened.contains(&(edge, phrase)))
-                        .map(|end| (edge, phrase, self.place(edge.from, &rest[end..]))),
-                );
-            }
-        }
-        let wider = filter(trials, async |(_, phrase, place)| self.can_call(*phrase, place, oracle).await).await;
-        for (edge, phrase, _) in wider {
-            log::debug!("widen {} to <{}>", self.describe(edge), phrase.0);
-            self.widened.insert((edge, phrase));
-            self.cut(edge);
-        }
-        self.cover(oracle).await;
-        self.prune().await;
     }
 
     /// Whether the text is one member of a module, and no list of them.
