@@ -1,25 +1,30 @@
 #!/usr/bin/env python3
 """Measures what each consumer makes of a grammar's export: how many test files it reads, and how fast.
 
-Run it with target/exports/venv/bin/python, after `.ci/exports --all`. The consumers xgrammar and llguidance need a Python
-that has them and transformers. Times are processor times.
+Run it with target/exports/venv/bin/python, after `.ci/exports --all`. The readers of GBNF need a Python that has
+transformers, and xgrammar, llguidance or gguf. Times are processor times.
 """
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+from statistics import mean
 
 ROOT = Path(__file__).resolve().parents[1]
 os.environ.setdefault("TOOLS", str(ROOT / "target/exports"))
 sys.path.insert(0, str(ROOT / "tests/export/consumers"))
 import consume
+from decoders import DECODERS
 
-SENTENCES, TOKENS, TOKENIZER = 200, 1000, "openai-community/gpt2"
+SENTENCES, TOKENS, TOKENS_OF_A_TEXT, TOKENIZER = 200, 3000, 500, "openai-community/gpt2"
 # For each consumer its file, and the flags of its export.
 CONSUMERS = {
+    "lark_python": ("learned.py", "lark-python"),
     "lark_python_lalr": ("learned.py", "lark-python --deterministic"),
     "antlr": ("Learned.g4", "antlr"),
     "tree_sitter": ("grammar.json", "tree-sitter"),
@@ -45,16 +50,13 @@ class Texts(list):
 
 
 def parse(name: str, file: Path, texts: list[str]) -> str:
-    def run(rounds: int) -> tuple[int, float, float]:
-        start, own = clock(), Texts(texts * rounds)
-        outcome = consume.antlr_in_java(file, own) if name == "antlr" else getattr(consume, name)(file, own, 0)
-        return sum(outcome["accepted"]), own.start - start, clock() - own.start
-
-    accepted, loading, parsing = run(1)
+    start, own = clock(), Texts(texts)
+    outcome = consume.antlr_in_java(file, own) if name == "antlr" else getattr(consume, name)(file, own, 0)
+    accepted, loading, parsing, timed = sum(outcome["accepted"]), own.start - start, clock() - own.start, texts
     if name == "antlr":
-        # It is warm in a second round.
-        parsing = max(run(2)[2] - parsing, 0)
-    each = 2000 * parsing / sum(map(len, texts))
+        # The first half of the texts warms it up.
+        parsing, timed = sum(outcome["seconds"][len(texts) // 2 :]), texts[len(texts) // 2 :]
+    each = 2000 * parsing / sum(map(len, timed))
     return f"loads in {loading:.1f} s, reads {accepted} of {len(texts)}, {1000 * each:.1f} ms for 2 kB"
 
 
@@ -68,34 +70,42 @@ def generate(name: str, file: Path) -> str:
     return f"loads in {loading:.1f} s, {SENTENCES / max(seconds(SENTENCES + 1) - loading, 0.01):.0f} sentences a second"
 
 
+def without_comments(text: str, language: str) -> str:
+    """The text with such gaps as GBNF has."""
+    from pygments.lexers import get_lexer_by_name
+    from pygments.token import Comment
+
+    text = "".join(own for kind, own in get_lexer_by_name(language).get_tokens(text) if kind not in Comment)
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?<=\S)[ \t]+", " ", re.sub(r"(?m)[ \t]+$", "", text))).lstrip()
+
+
 def decode(name: str, file: Path, texts: list[str]) -> str:
     """Computes the mask before each token of the texts, as far as the grammar takes them."""
     from transformers import AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(TOKENIZER)
-    if name == "xgrammar":
-        import xgrammar
+    start = time.process_time()
+    decoder = DECODERS[name](file, tokenizer)
+    loading, masks, steps, whole, tried = time.process_time() - start, [], [], 0, 0
 
-        info = xgrammar.TokenizerInfo.from_huggingface(tokenizer)
-        start, mask = clock(), xgrammar.allocate_token_bitmask(1, info.vocab_size)
-        matcher = xgrammar.GrammarMatcher(xgrammar.GrammarCompiler(info).compile_grammar(file.read_text()))
-        fill, accept = lambda: matcher.fill_next_token_bitmask(mask), matcher.accept_token
-    else:
-        import llguidance.hf
+    def timed(times: list[float], action, *arguments):
+        start, outcome = time.process_time(), action(*arguments)
+        times.append(1000 * (time.process_time() - start))
+        return outcome
 
-        info, start = llguidance.hf.from_tokenizer(tokenizer), clock()
-        matcher = llguidance.LLMatcher(info, llguidance.grammar_from("gbnf", file.read_text()), log_level=0)
-        assert not matcher.is_error(), matcher.get_error()
-        fill, accept = matcher.compute_bitmask, lambda token: matcher.try_consume_tokens([token])
-    loading, start, count = clock() - start, clock(), 0
-    for tokens in (tokenizer.encode(text)[:200] for text in texts if count < TOKENS):
-        matcher.reset()
+    for tokens in (tokenizer.encode(text, verbose=False)[:TOKENS_OF_A_TEXT] for text in texts if len(steps) < TOKENS):
+        decoder.reset()
+        tried += 1
         for token in tokens:
-            fill()
-            count += 1
-            if not accept(token):
+            timed(masks, decoder.mask)
+            if not timed(steps, decoder.accept, token):
                 break
-    return f"loads in {loading:.1f} s, {1000 * (clock() - start) / count:.2f} ms a token over {count} tokens"
+        else:
+            whole += 1
+    return (
+        f"loads in {loading:.1f} s, follows {whole} of {tried} texts for {len(steps)} tokens, "
+        f"{mean(masks):.2f} ms for a mask (at most {max(masks):.0f}), {mean(steps):.2f} ms to check and take a token"
+    )
 
 
 def main() -> None:
@@ -105,6 +115,7 @@ def main() -> None:
     parser.add_argument("tests", type=Path, help="a folder; the files that the grammar lacks are left out")
     parser.add_argument("--binary", default="cfglearn")
     parser.add_argument("--deterministic", action="store_true")
+    parser.add_argument("--strip", metavar="LANGUAGE", help="drop comments and long gaps, with this lexer of Pygments")
     options = parser.parse_args()
     name, (file, flags) = options.consumer, CONSUMERS[options.consumer]
 
@@ -116,6 +127,8 @@ def main() -> None:
         sys.exit(export.stderr)
     missed = run("parse", "-q", options.grammar, options.tests).stderr
     texts = [test.read_bytes().decode() for test in sorted(options.tests.iterdir()) if f"{test}:" not in missed]
+    if options.strip:
+        texts = [without_comments(text, options.strip) for text in texts]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, file)
         file.write_text(export.stdout)
@@ -123,7 +136,7 @@ def main() -> None:
         if name in ("fandango", "nautilus", "fuzzing_book"):
             outcome = generate(name, file)
         else:
-            outcome = (decode if name in ("xgrammar", "llguidance") else parse)(name, file, texts)
+            outcome = (decode if name in DECODERS else parse)(name, file, texts)
     print(f"{name}: {len(export.stdout) // 1000} kB, {outcome}")
 
 

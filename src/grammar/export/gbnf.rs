@@ -7,8 +7,13 @@ use crate::grammar::{Class, Expression, Grammar, Item, NonterminalId};
 use crate::lexer::Lexer;
 
 /// `lexer` is the one that the rules were lowered with.
-pub(super) fn write(grammar: Grammar<char>, lexer: Option<&Lexer>) -> Result<String, ExportError> {
-    let rules = Rules::with_loops(grammar.for_top_down()?, lexer);
+pub(super) fn write(
+    grammar: Grammar<char>,
+    lexer: Option<&Lexer>,
+    has_bounded_gaps: bool,
+) -> Result<String, ExportError> {
+    let grammar = grammar.for_top_down()?;
+    let rules = Rules::with_loops(if has_bounded_gaps { grammar.with_spaces_before_words() } else { grammar }, lexer);
     let (names, _) = rules.names(&["root", "start", "true", "false"]);
     let names = Vec::from_iter(names.iter().map(|name| name.replace('_', "-")));
     let piece = |piece| match piece {

@@ -22,6 +22,7 @@ mod recursion;
 mod regex;
 mod rules;
 mod runtime;
+mod spaces;
 mod spelling;
 #[cfg(test)]
 mod tests;
@@ -172,8 +173,9 @@ pub struct Options {
     pub bytes: bool,
     /// Keep as much of the language as rules over characters can have, however slow that makes the consumer.
     pub exact: bool,
-    /// For Lark and GBNF, rewrite the rules so that one token of lookahead decides each step, as an LALR parser needs. Trees then
-    /// have nodes only for bracket groups. It has no effect without a lexer, or together with `exact`.
+    /// For Lark, rewrite the rules so that one token of lookahead decides each step, as an LALR parser needs. Trees then
+    /// have nodes only for bracket groups. GBNF gets such rules anyway if they keep the language, and with this also if
+    /// they accept more. It has no effect without a lexer, or together with `exact`.
     pub deterministic: bool,
 }
 
@@ -278,7 +280,7 @@ impl Grammar<char> {
         );
         let text = match format {
             Format::Lark => notation::lark(grammar.without_cycles()),
-            Format::Gbnf => gbnf::write(grammar, self.lexer())?,
+            Format::Gbnf => gbnf::write(grammar, self.lexer(), rewrites)?,
             Format::Nautilus => json::nautilus(grammar.without_cycles())?,
             Format::FuzzingBook => json::fuzzing_book(grammar.without_cycles())?,
             Format::Fandango => notation::fandango(grammar.without_cycles(), options.bytes),

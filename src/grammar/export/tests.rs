@@ -1,9 +1,13 @@
 //! Each transformation keeps the language and keeps its promise, on random grammars.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
+use super::deterministic::Direction;
 use super::recursion::Recursion;
 use super::rules::nonterminal;
+use crate::grammar::lower::Style;
 use crate::grammar::{Class, Grammar, Item, NonterminalId};
 
 /// Few terminals and short bodies make most of these nullable, cyclic and left-recursive at once.
@@ -151,7 +155,7 @@ fn bracketed_grammars() -> impl Iterator<Item = Grammar<char>> {
 fn deterministic_rules_have_one_tree_for_each_word_and_say_if_they_have_more_words() {
     let mut counts = [0; 2];
     for grammar in bracketed_grammars().chain(random_grammars().take(60)).filter(|grammar| !grammar.is_empty()) {
-        let Ok(result) = grammar.deterministic(true) else { continue };
+        let Ok(result) = grammar.deterministic(Direction::BottomUp, true) else { continue };
         let [own, new] = [&grammar, &result.grammar].map(|grammar| Vec::from_iter(grammar.words_up_to(5)));
         assert!(own == new || !result.is_exact, "{grammar}\nbecame\n{}", result.grammar);
         let mut parser = result.grammar.parser();
@@ -160,4 +164,114 @@ fn deterministic_rules_have_one_tree_for_each_word_and_say_if_they_have_more_wor
         counts[usize::from(result.is_exact)] += 1;
     }
     assert!(counts[0] > 5 && counts[1] > 60, "{counts:?}");
+}
+
+#[test]
+fn rules_for_top_down_keep_the_language_or_say_that_they_have_more_words() {
+    let mut exact = 0;
+    for grammar in bracketed_grammars().chain(random_grammars().take(60)).filter(|grammar| !grammar.is_empty()) {
+        let Ok(result) = grammar.deterministic(Direction::TopDown, true) else { continue };
+        let [own, new] = [&grammar, &result.grammar].map(|grammar| BTreeSet::from_iter(grammar.words_up_to(5)));
+        assert!(
+            if result.is_exact { own == new } else { own.is_subset(&new) },
+            "{grammar}\nbecame\n{}",
+            result.grammar
+        );
+        exact += usize::from(result.is_exact);
+    }
+    assert!(exact > 60, "{exact}");
+}
+
+#[test]
+fn recursion_that_nothing_need_follow_is_a_loop() {
+    let grammar = Grammar::from_bnf("a ::= ('-' a | 'x') ('!' | '+' a)*").unwrap();
+    let result = grammar.deterministic(Direction::BottomUp, false).unwrap();
+    assert!(result.is_exact && result.grammar.words_up_to(7).eq(grammar.words_up_to(7)));
+}
+
+/// As a learner leaves them: near copies of groups, two ways to read a call, and a rule on what may touch a number.
+const NEAR_COPIES: &str = r#"
+    block     ::= statement*
+    statement ::= NAME "=" sum | "print" sum ("," sum)* | "if" sum "then" block "end" | "while" sum "do" loop "end"
+    loop      ::= (statement | "break" | "if" sum "then" loop "end")*
+    sum       ::= operand (("+" | "or") sum)*
+    operand   ::= NUMBER | (NAME | "(" sum ")") ("." NAME | ":" NAME call | call | "(" sum ")")*
+    call      ::= "(" (sum ("," sum)*)? ")"
+    %tokens
+    NAME ::= [a-z]+  NUMBER ::= [0-9]+ ("." [0-9]+)?  SPACE ::= [ \n]
+    %skip SPACE
+    %touch after NUMBER before NAME "or" "end"
+"#;
+
+/// Each grammar derives the other's samples.
+fn assert_alike(one: &Grammar<char>, other: &Grammar<char>) {
+    for (from, to) in [(one, other), (other, one)] {
+        let (mut sampler, mut parser) = (from.sampler(1), to.parser());
+        let words = Vec::from_iter((0..300).filter_map(|draw| sampler.sample_of_length(draw % 60)));
+        assert!(words.len() > 100);
+        words.iter().for_each(|word| assert!(parser.accepts(word), "{}", String::from_iter(word)));
+    }
+}
+
+#[test]
+fn a_phrase_that_stands_in_many_places_has_its_states_once() {
+    let places = Vec::from_iter(('0'..='9').map(|digit| format!("'{digit}' sum '{digit}'")));
+    let rules =
+        format!("s ::= {} | '#' ('x' '=')? sum  sum ::= ('-'* 'x' ('.' 'y' 'z')* '+')* 'x'", places.join(" | "));
+    let grammar = Grammar::from_bnf(&rules).unwrap();
+    let result = grammar.deterministic(Direction::TopDown, false).unwrap().grammar;
+    assert!(result.nonterminals().len() < 40, "{result}");
+    assert!(result.words_up_to(10).eq(grammar.words_up_to(10)));
+}
+
+/// The stacks that llama.cpp keeps after a text.
+fn stacks(grammar: &Grammar<char>, text: &str) -> usize {
+    let expanded = |mut open: Vec<Vec<Item<char>>>| {
+        let (mut seen, mut stacks) = (hashbrown::HashSet::new(), Vec::new());
+        while let Some(stack) = open.pop() {
+            match stack.split_first() {
+                _ if !seen.insert(stack.clone()) => {}
+                Some((&Item::Nonterminal(id), rest)) => {
+                    open.extend(grammar.bodies(id).iter().map(|body| [body, rest].concat()))
+                }
+                _ => stacks.push(stack),
+            }
+        }
+        stacks
+    };
+    let step = |stacks: Vec<Vec<Item<char>>>, character| {
+        let fits = |stack: &&Vec<Item<char>>| stack.first().and_then(Item::class).is_some_and(|own| own.has(character));
+        expanded(stacks.iter().filter(fits).map(|stack| stack[1..].to_vec()).collect())
+    };
+    text.chars().fold(expanded(vec![vec![Item::Nonterminal(grammar.start())]]), step).len()
+}
+
+#[test]
+fn a_decoder_keeps_no_more_stacks_deep_in_a_text() {
+    let grammar = Grammar::from_bnf(NEAR_COPIES).unwrap();
+    let rewritten = grammar.with_deterministic_rules(false).unwrap().grammar;
+    assert_alike(&grammar, &rewritten);
+    let lowered = rewritten.lowered_as(Style::BOUNDED.compact()).grammar;
+    let lowered = lowered.for_top_down().unwrap().with_spaces_before_words();
+    let text = |depth| format!("while a do {}x = {}", "if b then ".repeat(depth), "1 + f(a, (".repeat(depth));
+    let [shallow, deep] = [1, 5].map(|depth| stacks(&lowered, &text(depth)));
+    assert!(shallow > 0 && deep == shallow, "{shallow} stacks become {deep}");
+    let mut parser = grammar.parser();
+    assert!(lowered.sampler(1).take(300).all(|word| parser.accepts(&word)));
+}
+
+#[test]
+fn a_rule_that_begins_with_a_word_gets_the_space_before_it() {
+    let lowered = Grammar::from_bnf(NEAR_COPIES).unwrap().lowered_as(Style::BOUNDED).grammar;
+    let spaced = lowered.clone().with_spaces_before_words();
+    assert_alike(&lowered, &spaced);
+    let first = |id: NonterminalId| spaced.bodies(id)[0].first().and_then(nonterminal);
+    let is_word = |id| first(id).is_some_and(|first| spaced.name(first) == "NAME");
+    let mut bodies = spaced.rules().map(|(_, body)| body);
+    assert!(
+        bodies.any(|body| matches!(*body, [Item::Terminal(' '), Item::Nonterminal(id)] if is_word(id))),
+        "{spaced}"
+    );
+    // Only a word needs a gap after a phrase that might have ended otherwise.
+    assert!(lowered.accepts(&Vec::from_iter("x=(a).b+f(1):c().d".chars())));
 }

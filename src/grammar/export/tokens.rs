@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::deterministic::Deterministic;
+use super::deterministic::{Deterministic, Direction};
 use super::ebnf::Rules;
 use super::spelling::token_name;
 use super::{Export, ExportError, Options};
@@ -75,7 +75,7 @@ impl<'l> Tokenized<'l> {
     pub(super) fn with(mut self, options: Options) -> Result<Self, ExportError> {
         if options.deterministic {
             let Deterministic { grammar, is_exact } =
-                self.grammar.deterministic(true).map_err(|_| ExportError::NotDeterministic)?;
+                self.grammar.deterministic(Direction::BottomUp, true).map_err(|_| ExportError::NotDeterministic)?;
             self.is_loose = !is_exact;
             (self.grammar, self.is_deterministic) = (grammar, true);
         }
@@ -143,12 +143,14 @@ fn names(lexer: &Lexer, table: &Table) -> Vec<String> {
 }
 
 impl Grammar<char> {
-    /// The same language and lexer with [deterministic](Self::deterministic) rules, if those are few enough.
+    /// The same language and lexer with [deterministic](Self::deterministic) rules for a parser that works from the top
+    /// down, if those are few enough.
     pub(super) fn with_deterministic_rules(&self, may_widen: bool) -> Option<Deterministic> {
         let as_symbol = |item: &Item<char>| {
             if let Item::Token(token) = item { Item::Terminal(symbol(token.index())) } else { item.clone() }
         };
-        let Deterministic { grammar, is_exact } = self.map_items(as_symbol).deterministic(may_widen).ok()?;
+        let Deterministic { grammar, is_exact } =
+            self.map_items(as_symbol).deterministic(Direction::TopDown, may_widen).ok()?;
         let mut grammar = grammar.map_terminals(|&own| number(own) as u32).map_items(|item| match *item {
             Item::Nonterminal(id) => Item::Nonterminal(id),
             Item::Terminal(token) => Item::Token(Token(token)),

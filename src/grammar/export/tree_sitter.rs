@@ -1,6 +1,7 @@
 //! The `grammar.json` of tree-sitter. Its lexer takes the tokens that the parser can use, which stands in for modes.
 
 use super::regex::regex;
+use super::rules::nonterminal;
 use super::spelling::{Escapes, names};
 use super::tokens::{Tokenized, symbol};
 use super::{Export, ExportError, Options};
@@ -36,9 +37,12 @@ pub(super) fn write(mut tokenized: Tokenized) -> Result<Export, ExportError> {
     };
     // Only the start symbol may derive the empty word, so a state that does is optional wherever it is used.
     let nullable = grammar.nullable();
+    let ends_line = |body: &Vec<Item<char>>| matches!(&body[..], [first, Item::Nonterminal(rest)] if has_newline(first) && nullable[rest.index()]);
     let may_end = |id: NonterminalId| {
-        let ends_line = |body: &Vec<Item<char>>| matches!(&body[..], [first, Item::Nonterminal(rest)] if has_newline(first) && nullable[rest.index()]);
-        nullable[id.index()] || tokenized.lexer.ends_last_line && grammar.bodies(id).iter().any(ends_line)
+        let bundles =
+            grammar.bodies(id).iter().filter_map(|body| nonterminal(body.first().filter(|_| body.len() == 1)?));
+        let mut bodies = bundles.chain([id]).flat_map(|own| grammar.bodies(own));
+        nullable[id.index()] || tokenized.lexer.ends_last_line && bodies.any(ends_line)
     };
     let item = |item: &Item<char>| match *item {
         Item::Nonterminal(id) => {
@@ -50,7 +54,11 @@ pub(super) fn write(mut tokenized: Tokenized) -> Result<Export, ExportError> {
     let mut rules = Vec::new();
     for id in grammar.nonterminals().filter(|&id| has_text(grammar, id)) {
         let bodies = grammar.bodies(id).iter().filter(|body| !body.is_empty());
-        rules.push((&*names[id.index()], node("CHOICE", bodies.map(|body| node("SEQ", body.iter().map(item))))));
+        let body = |body: &Vec<Item<char>>| match body[..] {
+            [Item::Nonterminal(bundle)] if id != grammar.start() => reference(&names[bundle.index()]),
+            _ => node("SEQ", body.iter().map(item)),
+        };
+        rules.push((&*names[id.index()], node("CHOICE", bodies.map(body))));
     }
 
     let (mut extras, mut line_breaks) = (Vec::new(), Vec::new());

@@ -82,11 +82,26 @@ impl fmt::Display for Omission {
     }
 }
 
+/// The tokens that need a gap after a phrase if they need one after any phrase of its nonterminal. The more they are,
+/// the fewer copies the nonterminal gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Compaction {
+    None,
+    /// Those that begin with a letter, a digit or a quote, before which people leave a gap anyway.
+    Words,
+    All,
+}
+
+impl Compaction {
+    fn covers(self, first: char) -> bool {
+        self == Self::All || self == Self::Words && (first.is_alphanumeric() || matches!(first, '_' | '"' | '\''))
+    }
+}
+
 /// What a lowered grammar is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Style {
-    /// Whether a gap is needed after a phrase if it is needed after any phrase of its nonterminal.
-    is_compact: bool,
+    compaction: Compaction,
     gaps: Gaps,
     /// A nonterminal sees at most so many of the nests around it, and leaves at most so many more open.
     nests: usize,
@@ -94,14 +109,14 @@ pub(super) struct Style {
 
 impl Style {
     /// As much of the language as rules can have.
-    pub(super) const FULL: Self = Self { is_compact: false, gaps: Gaps::All, nests: 4 };
+    pub(super) const FULL: Self = Self { compaction: Compaction::None, gaps: Gaps::All, nests: 4 };
     /// For a generator that should spend its size on tokens.
-    pub(super) const SPARSE: Self = Self { is_compact: true, gaps: Gaps::Sparse, nests: 4 };
+    pub(super) const SPARSE: Self = Self { compaction: Compaction::All, gaps: Gaps::Sparse, nests: 4 };
     /// For a language model, which could go on for ever in a gap.
-    pub(super) const BOUNDED: Self = Self { is_compact: false, gaps: Gaps::Bounded, nests: 4 };
+    pub(super) const BOUNDED: Self = Self { compaction: Compaction::Words, gaps: Gaps::Bounded, nests: 4 };
 
     pub(super) fn compact(self) -> Self {
-        Self { is_compact: true, ..self }
+        Self { compaction: Compaction::All, ..self }
     }
 
     fn is_full(self) -> bool {

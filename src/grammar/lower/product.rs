@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::ahead::{Ahead, token};
 use super::cursor::{Block, Cursor};
 use super::draft::{Draft, Role};
-use super::{GAP, Omission, Style};
+use super::{Compaction, GAP, Omission, Style};
 use crate::grammar::flat::{Atom, Flat};
 use crate::lexer::regular::{Site, Stepper, TooLarge, Trace};
 use crate::lexer::{Lexer, Stack, Token};
@@ -253,18 +253,21 @@ impl<'p> Product<'p> {
     fn complete(&mut self, Node { call, rule, mut cursor, prefix, .. }: Node) {
         let head = self.source.flat.head(rule);
         // With one outcome, a parser that works from the top down need not guess how a long phrase will end.
-        if self.style.is_compact
+        if self.style.compaction != Compaction::None
             && self.source.ahead.is_unbounded[head as usize]
             && !self.traces.values()[cursor.trace as usize].is_first()
             && self.stepper.skips_spaces()
             && !cursor.is_waiting()
         {
             let mut trace = self.traces.values()[cursor.trace as usize].clone();
-            self.needs.forbidden[head as usize].union_with(&trace.forbidden);
-            if trace.forbidden != self.needs.forbidden[head as usize] {
-                trace.forbidden.clone_from(&self.needs.forbidden[head as usize]);
+            let (cells, shared) = (&self.stepper.regular.cells, &mut self.needs.forbidden[head as usize]);
+            shared.extend(trace.forbidden.ones().filter(|&cell| self.style.compaction.covers(cells.character(cell))));
+            if !trace.forbidden.is_superset(shared) {
+                trace.forbidden.union_with(shared);
                 self.omissions.insert(Omission::Touching);
             }
+            let ahead = self.ahead(rule);
+            self.stepper.generalize(&mut trace, &self.stacks.values()[cursor.stack as usize], &ahead[ahead.len() - 1]);
             cursor.trace = self.traces.intern(&trace);
         }
         self.ranks.insert(prefix, rule);

@@ -58,7 +58,7 @@ impl Cells {
     }
 
     /// The first character of a cell.
-    pub(super) fn character(&self, cell: usize) -> char {
+    pub(crate) fn character(&self, cell: usize) -> char {
         self.cells[cell].ranges()[0].0
     }
 

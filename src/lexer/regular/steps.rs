@@ -10,7 +10,7 @@ use super::fences::few_matches;
 use super::scans::Scan;
 use super::{Dfa, Regular, TooLarge};
 use crate::lexer::reader::{Gap, Place, Reader, ReadingId, Stack};
-use crate::lexer::{Form, ModeId, Pattern, Token};
+use crate::lexer::{Form, Joint, ModeId, Pattern, Token};
 use crate::symbol::Interner;
 
 /// A token that another must echo has so many members.
@@ -107,7 +107,7 @@ pub(crate) struct Stepper {
     reader: Reader,
     languages: Interner<Dfa>,
     scans: HashMap<usize, Rc<Scan>>,
-    representatives: HashMap<Vec<bool>, ReadingId>,
+    representatives: HashMap<Vec<Option<bool>>, ReadingId>,
     trivia: HashMap<(Trace, ModeId, String), Rc<Trivia>>,
     members: HashMap<Ends, Rc<Dfa>>,
     gaps: HashMap<GapKey, u32>,
@@ -228,7 +228,7 @@ impl Stepper {
         };
         let scan = self.scan(context)?;
         let [forbidden, doubtful] = scan.sequels(&self.regular, ends.into_iter());
-        let trace = Trace { before: self.representative(id), forbidden };
+        let trace = Trace { before: id, forbidden };
 
         let (reading, language) = (self.reader.reading(id), self.language(members));
         let echoes = |&closer: &Token| matches!(lexer.kind(closer).map(|kind| &kind.form), Some(Form::Echo(_)));
@@ -245,15 +245,29 @@ impl Stepper {
             stack.pass(&self.reader, Place::default(), id, member.as_ref().err().map_or("", |text| text));
             Step { gap, member, trace: trace.clone(), stack, doubtful: doubtful.clone() }
         };
-        Ok(members.map(step).collect())
+        let (mut steps, all) =
+            (Vec::from_iter(members.map(step)), self.regular.cells.set(0..self.regular.cells.count()));
+        steps.iter_mut().for_each(|step| self.generalize(&mut step.trace, &step.stack, &all));
+        Ok(steps)
     }
 
-    fn representative(&mut self, id: ReadingId) -> ReadingId {
-        let (lexer, reading) = (&self.regular.lexer, self.reader.reading(id));
-        let lefts = lexer.touch.iter().chain(&lexer.breaks).map(|joint| &joint.left);
-        let admitted = lexer.kinds.iter().map(|kind| &kind.after).chain(lefts).map(|set| set.admit(&reading.kinds));
+    /// Gives a trace the one reading that stands for all after which the lexer does the same, within these nests and
+    /// before a token that begins with one of the `next` cells.
+    pub(crate) fn generalize(&mut self, trace: &mut Trace, stack: &Stack, next: &FixedBitSet) {
+        let (lexer, reading) = (&self.regular.lexer, self.reader.reading(trace.before));
+        let may_touch = |token| self.regular.first_cells(token).any(|cell| next[cell] && !trace.forbidden[cell]);
+        let can_apply = |joint: &Joint| {
+            joint.right.admit(&[Token::EDGE])
+                || lexer.tokens().any(|(token, _)| joint.right.admit(&[token]) && may_touch(token))
+        };
+        let joints = lexer.touch.iter().map(|joint| (joint, can_apply(joint)));
+        let joints = joints.chain(lexer.breaks.iter().map(|joint| (joint, true))).map(|(joint, can_apply)| {
+            (can_apply && lexer.holds_in(&joint.modes, stack.mode(lexer))).then(|| joint.left.admit(&reading.kinds))
+        });
+        let admitted = lexer.kinds.iter().map(|kind| kind.after.admit(&reading.kinds));
         let unreserves = lexer.unreserving.iter().any(|token| reading.kinds.contains(token));
-        *self.representatives.entry(admitted.chain([unreserves, reading.opens_block]).collect()).or_insert(id)
+        let effects = admitted.chain([unreserves, reading.opens_block]).map(Some).chain(joints).collect();
+        trace.before = *self.representatives.entry(effects).or_insert(trace.before);
     }
 
     fn scan(&mut self, context: usize) -> Result<Rc<Scan>, TooLarge> {

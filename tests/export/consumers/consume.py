@@ -71,7 +71,8 @@ def antlr_in_java(file, texts):
     subprocess.run([CONDA / "bin/javac", "-cp", ANTLR_JAR, "-d", file.parent, *sources], check=True)
     lines = "".join(text.encode().hex() + "\n" for text in texts)
     verdicts = subprocess.check_output([java, "-cp", f"{ANTLR_JAR}:{file.parent}", "Verdicts"], input=lines, text=True)
-    return {"accepted": [verdict == "true" for verdict in verdicts.split()]}
+    words = verdicts.split()
+    return {"accepted": [word == "true" for word in words[::2]], "seconds": [int(word) / 1e9 for word in words[1::2]]}
 
 
 def antlr(file, texts, count):

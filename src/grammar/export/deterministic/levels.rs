@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::network::Network;
+use super::Rules;
+use super::joining::{Simulation, maximal};
+use super::machine::{Group, Letter, Machine, Owners};
 use crate::grammar::flat::Atom;
 use crate::lexer::regular::TooLarge;
 use crate::symbol::Interner;
@@ -20,15 +22,16 @@ pub(super) enum Memory {
     Closer,
 }
 
-/// Groups by their indices, each with the state of its automaton.
-type Threads = BTreeSet<(usize, u32)>;
-type Bodies = Vec<Vec<Atom>>;
+/// What tells a group from the others that its opener may begin: its closer, and a number. The whole text has none.
+type Tag = Option<(u32, u32)>;
+/// Groups, each with a state of the machine.
+type Threads = BTreeSet<(Tag, u32)>;
 /// The numbers of some ways in which a level can end.
 type Exits = BTreeSet<u32>;
 
 #[derive(Default)]
 struct State {
-    steps: Vec<(usize, u32)>,
+    steps: Vec<(u32, u32)>,
     calls: Vec<Call>,
     /// The exits right here, and those that can be reached.
     own: Exits,
@@ -36,9 +39,10 @@ struct State {
 }
 
 struct Call {
-    opener: usize,
+    opener: u32,
     /// The first state inside.
     inside: u32,
+    tags: Vec<(Group, Tag)>,
     /// For each of its exits, the state after the group.
     returns: BTreeMap<u32, u32>,
 }
@@ -50,31 +54,34 @@ enum Phrase {
     /// What leads from a state to one of the exits.
     Rest(u32, Exits),
     /// An opener, the nonterminal for the inside, and a closer.
-    Group(usize, u32, usize),
+    Group(u32, u32, u32),
 }
 
 pub(super) struct Levels<'n> {
-    network: &'n Network,
+    machine: &'n Machine,
+    order: Simulation<'n>,
     memory: Memory,
     most_states: usize,
     threads: Interner<Threads>,
     states: Vec<State>,
     /// A closer or the end of the text, with the groups that fit what came before it.
-    exits: Interner<(Option<usize>, Vec<usize>)>,
+    exits: Interner<(Option<u32>, BTreeSet<Tag>)>,
 }
 
 impl<'n> Levels<'n> {
-    pub(super) fn new(network: &'n Network, memory: Memory) -> Result<Self, TooLarge> {
-        let most_states = (MOST_GROWTH * network.size).min(MOST_STATES);
+    /// The machine's rules had so many `places`.
+    pub(super) fn new(machine: &'n Machine, places: usize, memory: Memory) -> Result<Self, TooLarge> {
+        let most_states = (MOST_GROWTH * places).min(MOST_STATES);
         let mut levels = Self {
-            network,
+            machine,
+            order: Simulation::new(machine),
             memory,
             most_states,
             threads: Interner::default(),
             states: Vec::new(),
             exits: Interner::default(),
         };
-        levels.threads.intern(&Threads::from([(network.groups.len() - 1, 0)]));
+        levels.threads.intern(&Threads::from([(None, 0)]));
         let (most, mut has_changed) = (levels.most_states, true);
         while std::mem::take(&mut has_changed) {
             while let Some(threads) = levels.threads.values().get(levels.states.len()).cloned() {
@@ -92,26 +99,38 @@ impl<'n> Levels<'n> {
     }
 
     fn state(&mut self, threads: &Threads) -> State {
-        let Network { letters, groups, .. } = self.network;
-        let (mut steps, mut calls) = (BTreeMap::<usize, Threads>::new(), BTreeMap::<usize, Threads>::new());
-        let mut exits = BTreeMap::<Option<usize>, BTreeSet<usize>>::new();
-        for &(group, state) in threads {
-            for (letter, to) in groups[group].inside.steps(state) {
-                match letter.checked_sub(*letters).and_then(|inner| Some((inner, groups[inner].brackets?))) {
-                    Some((inner, (opener, _))) => calls.entry(opener).or_default().insert((inner, 0)),
-                    None => steps.entry(letter).or_default().insert((group, to)),
+        let (mut steps, mut calls) = (BTreeMap::<u32, Threads>::new(), BTreeMap::<u32, BTreeSet<Group>>::new());
+        let mut exits = BTreeMap::<Option<u32>, BTreeSet<Tag>>::new();
+        for &(tag, state) in threads {
+            for &(letter, to) in &self.machine.state(state).steps {
+                match letter {
+                    Letter::Terminal(letter) => steps.entry(letter).or_default().insert((tag, to)),
+                    Letter::Group(group) => calls.entry(group.opener).or_default().insert(group),
+                    Letter::Phrase(_) => unreachable!("calls are made only for parsers that work from the top down"),
                 };
             }
-            if groups[group].inside.accepts(state) {
-                let fit = exits.entry(groups[group].brackets.map(|(_, closer)| closer)).or_default();
-                fit.extend((self.memory == Memory::Exact).then_some(group));
+            if self.machine.state(state).accepts {
+                exits.entry(tag.map(|(closer, _)| closer)).or_default().insert(tag);
             }
         }
-        let own =
-            Exits::from_iter(exits.into_iter().map(|(closer, fit)| self.exits.intern(&(closer, Vec::from_iter(fit)))));
-        let steps = steps.iter().map(|(&letter, to)| (letter, self.threads.intern(to))).collect();
-        let call = |(&opener, inside)| Call { opener, inside: self.threads.intern(inside), returns: BTreeMap::new() };
-        State { steps, calls: calls.iter().map(call).collect(), reached: own.clone(), own }
+        let own = Exits::from_iter(exits.into_iter().map(|exit| self.exits.intern(&exit)));
+        let steps = steps.into_iter().map(|(letter, to)| (letter, self.number(to))).collect();
+        let call = |(opener, groups): (u32, BTreeSet<Group>)| {
+            let numbered = (0..).zip(groups).map(|(number, group)| match self.memory {
+                Memory::Exact => (group, Some((group.closer, number))),
+                Memory::Closer => (group, Some((group.closer, 0))),
+            });
+            let tags = Vec::from_iter(numbered);
+            let inside = self.number(tags.iter().map(|&(group, tag)| (tag, group.inside)).collect());
+            Call { opener, inside, tags, returns: BTreeMap::new() }
+        };
+        State { steps, calls: calls.into_iter().map(call).collect(), reached: own.clone(), own }
+    }
+
+    /// The number of a state. It needs no thread that does only what another of the same group does.
+    fn number(&mut self, threads: Threads) -> u32 {
+        let threads = maximal(threads, |&(tag, state), &(own, other)| tag == own && self.order.holds(state, other));
+        self.threads.intern(&Threads::from_iter(threads))
     }
 
     /// Follows the exits that have been found since the last time, and says whether there were any.
@@ -121,19 +140,13 @@ impl<'n> Levels<'n> {
             let Call { inside, returns, .. } = &self.states[index].calls[call];
             let new = self.states[*inside as usize].reached.iter().filter(|exit| !returns.contains_key(exit));
             for exit in Vec::from_iter(new.copied()) {
-                let ((closer, fit), inside) =
-                    (&self.exits.values()[exit as usize], self.states[index].calls[call].inside);
-                let fits = |group: &usize| match self.memory {
-                    Memory::Exact => fit.contains(group),
-                    Memory::Closer => self.network.groups[*group].brackets.map(|(_, own)| own) == *closer,
-                };
-                let groups = self.threads.values()[inside as usize].iter().map(|&(group, _)| group).filter(fits);
-                let letters = groups.map(|group| self.network.letters + group);
-                let after = self.threads.values()[index].iter().flat_map(|&(group, state)| {
-                    let inside = &self.network.groups[group].inside;
-                    letters.clone().filter_map(move |letter| Some((group, inside.step(state, letter)?)))
+                let (fit, tags) = (&self.exits.values()[exit as usize].1, &self.states[index].calls[call].tags);
+                let groups = tags.iter().filter(|(_, tag)| fit.contains(tag));
+                let after = self.threads.values()[index].iter().flat_map(|&(tag, state)| {
+                    let state = self.machine.state(state);
+                    groups.clone().filter_map(move |&(group, _)| Some((tag, state.step(Letter::Group(group))?)))
                 });
-                let after = self.threads.intern(&Threads::from_iter(after));
+                let after = self.number(after.collect());
                 self.states[index].calls[call].returns.insert(exit, after);
                 has_changed = true;
             }
@@ -171,8 +184,7 @@ impl<'n> Levels<'n> {
         }
     }
 
-    /// The bodies of the nonterminals, and for each the nonterminal of the source that it is named after.
-    pub(super) fn rules(&self) -> Result<(Vec<Bodies>, Vec<u32>), TooLarge> {
+    pub(super) fn rules(&self) -> Result<Rules, TooLarge> {
         let (most, blocks, mut phrases) = (self.most_states, self.blocks(), Interner::default());
         let (mut all_bodies, mut owners) = (Vec::new(), Vec::new());
         let rest = |phrases: &mut Interner<Phrase>, state: u32, exits: &Exits| {
@@ -182,25 +194,23 @@ impl<'n> Levels<'n> {
         phrases.intern(&Phrase::Start);
         while let Some(phrase) = phrases.values().get(all_bodies.len()).cloned() {
             let [terminal, nonterminal] = [Atom::Terminal, Atom::Nonterminal];
-            let (mut bodies, mut owner) = (Vec::new(), 0);
+            let (mut bodies, mut owner) = (Vec::new(), Owners::default());
             match phrase {
                 Phrase::Start => {
                     bodies.extend(rest(&mut phrases, 0, &self.states[0].reached).map(|id| vec![nonterminal(id)]))
                 }
                 Phrase::Group(opener, inside, closer) => {
-                    bodies.push(vec![terminal(opener as u32), nonterminal(inside), terminal(closer as u32)]);
+                    bodies.push(vec![terminal(opener), nonterminal(inside), terminal(closer)]);
                     owner = self.owner(&phrases.values()[inside as usize]);
                 }
                 Phrase::Rest(state, ref exits) => {
                     let State { steps, calls, own, .. } = &self.states[state as usize];
                     bodies.extend((!own.is_disjoint(exits)).then(Vec::new));
                     for &(letter, to) in steps {
-                        bodies.extend(
-                            rest(&mut phrases, to, exits).map(|id| vec![terminal(letter as u32), nonterminal(id)]),
-                        );
+                        bodies.extend(rest(&mut phrases, to, exits).map(|id| vec![terminal(letter), nonterminal(id)]));
                     }
-                    for Call { opener, inside, returns } in calls {
-                        let mut ways = BTreeMap::<(Option<usize>, u32), Exits>::new();
+                    for Call { opener, inside, returns, .. } in calls {
+                        let mut ways = BTreeMap::<(Option<u32>, u32), Exits>::new();
                         for (&exit, &to) in returns {
                             ways.entry((self.exits.values()[exit as usize].0, blocks[to as usize]))
                                 .or_default()
@@ -224,15 +234,11 @@ impl<'n> Levels<'n> {
                 return Err(TooLarge);
             }
         }
-        Ok((all_bodies, owners))
+        Ok(Rules { bodies: all_bodies, owners })
     }
 
-    fn owner(&self, phrase: &Phrase) -> u32 {
-        let Phrase::Rest(state, _) = *phrase else { return 0 };
-        self.threads.values()[state as usize]
-            .iter()
-            .map(|&(group, _)| self.network.groups[group].owner)
-            .min()
-            .unwrap_or(0)
+    fn owner(&self, phrase: &Phrase) -> Owners {
+        let Phrase::Rest(state, _) = *phrase else { return Owners::default() };
+        self.machine.owners_of(self.threads.values()[state as usize].iter().map(|(_, state)| state))
     }
 }

@@ -43,6 +43,8 @@ pub(super) struct Network {
     pub(super) letters: usize,
     /// The whole text comes last.
     pub(super) groups: Vec<Group>,
+    /// For each nonterminal that is called, its phrases.
+    pub(super) phrases: Vec<Dfa>,
     pub(super) is_exact: bool,
     /// The number of places in the rules.
     pub(super) size: usize,
@@ -86,7 +88,10 @@ impl Network {
             groups.push(Group { brackets: Some((opener, end.0)), inside: solver.automaton(first, Some(end))?, owner });
         }
         groups.push(Group { brackets: None, inside: solver.automaton(start(0), None)?, owner: 0 });
-        if solver.spend() { Ok(Self { letters, groups, is_exact, size: first_new }) } else { Err(TooLarge) }
+        solver
+            .spend()
+            .then_some(Self { letters, groups, phrases: solver.phrases, is_exact, size: first_new })
+            .ok_or(TooLarge)
     }
 }
 
@@ -185,7 +190,15 @@ impl Solver<'_> {
             .for_each(|id| cycles.entry(ranks[id]).or_default().push(id));
         let mut is_exact = true;
         for members in cycles.values() {
-            if !self.unroll(members)? {
+            let id = members[0];
+            if members.len() == 1 && callees[id].as_ref().is_some_and(|own| !own.contains(&id)) {
+                self.phrases[id] = self.automaton(start(id as u32), None)?;
+                continue;
+            }
+            let without_jumps = self.nodes.clone();
+            let has_settled = self.unroll(members)?;
+            self.nodes = without_jumps;
+            if !has_settled {
                 self.widen(members)?;
                 is_exact = false;
             }
@@ -195,7 +208,10 @@ impl Solver<'_> {
 
     /// Says whether the phrases of mutually recursive nonterminals have stopped growing.
     fn unroll(&mut self, members: &[usize]) -> Result<bool, TooLarge> {
+        let is_recursive = |node: &Node| matches!(*node, Node::Call(id, _) if members.contains(&(id as usize)));
+        let mut calls = Vec::from_iter((0..self.nodes.len()).filter(|&node| is_recursive(&self.nodes[node])));
         for _ in 0..members.len() + MOST_ROUNDS {
+            calls.retain(|&call| !self.add_jump(call));
             let mut has_grown = false;
             for &id in members {
                 let more = self.automaton(start(id as u32), None)?;
@@ -209,6 +225,18 @@ impl Solver<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// If nothing need follow a call, lets the callee also end the phrase, and says so. That adds no word, but finds
+    /// the loop in `a ::= "-" a b*` at once, where each round would add only one more `-`.
+    fn add_jump(&mut self, call: usize) -> bool {
+        let Node::Call(id, next) = self.nodes[call] else { return false };
+        let may_end = self.closure(vec![(next, 0)]).contains(&(END, 0));
+        if may_end {
+            self.nodes.push(Node::Call(id, next));
+            self.nodes[call] = Node::Split(vec![self.nodes.len() as u32 - 1, start(id)]);
+        }
+        may_end
     }
 
     /// Lets a phrase of these nonterminals return to any of their calls of it, as by Mohri and Nederhof.
