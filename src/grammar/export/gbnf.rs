@@ -13,7 +13,10 @@ pub(super) fn write(
     has_bounded_gaps: bool,
 ) -> Result<String, ExportError> {
     let grammar = grammar.for_top_down()?;
-    let rules = Rules::with_loops(if has_bounded_gaps { grammar.with_spaces_before_words() } else { grammar }, lexer);
+    let rules = Rules::with_loops(
+        if has_bounded_gaps { grammar.with_spaces_before_words().with_characters_joined() } else { grammar },
+        lexer,
+    );
     let (names, _) = rules.names(&["root", "start", "true", "false"]);
     let names = Vec::from_iter(names.iter().map(|name| name.replace('_', "-")));
     let piece = |piece| match piece {

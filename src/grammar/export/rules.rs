@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 
 use crate::grammar::flat::Flat;
-use crate::grammar::{Class, Grammar, Item, NonterminalId};
+use crate::grammar::{Class, Grammar, Item, Nonterminal, NonterminalId};
 use crate::symbol::Interner;
 
 pub(super) type Body = Vec<Item<char>>;
@@ -53,6 +53,19 @@ impl Grammar<char> {
                     body = body.chunks(LONGEST).map(part).collect();
                 }
                 self.add_rule(head, body);
+            }
+        }
+        self
+    }
+
+    /// The bodies that are one character become one class, for which llama.cpp keeps one stack.
+    pub(super) fn with_characters_joined(mut self) -> Self {
+        let class = |body: &Body| if let [only] = &body[..] { only.class() } else { None };
+        for Nonterminal { bodies, .. } in &mut self.nonterminals {
+            let classes = Vec::from_iter(bodies.iter().filter_map(class));
+            if classes.len() > 1 {
+                bodies.retain(|body| class(body).is_none());
+                bodies.insert(0, vec![Class::from_iter(classes).into_item()]);
             }
         }
         self

@@ -263,7 +263,7 @@ fn a_decoder_keeps_no_more_stacks_deep_in_a_text() {
 #[test]
 fn a_rule_that_begins_with_a_word_gets_the_space_before_it() {
     let lowered = Grammar::from_bnf(NEAR_COPIES).unwrap().lowered_as(Style::BOUNDED).grammar;
-    let spaced = lowered.clone().with_spaces_before_words();
+    let spaced = lowered.clone().with_spaces_before_words().with_characters_joined();
     assert_alike(&lowered, &spaced);
     let first = |id: NonterminalId| spaced.bodies(id)[0].first().and_then(nonterminal);
     let is_word = |id| first(id).is_some_and(|first| spaced.name(first) == "NAME");
@@ -274,4 +274,13 @@ fn a_rule_that_begins_with_a_word_gets_the_space_before_it() {
     );
     // Only a word needs a gap after a phrase that might have ended otherwise.
     assert!(lowered.accepts(&Vec::from_iter("x=(a).b+f(1):c().d".chars())));
+}
+
+#[test]
+fn names_that_are_longer_than_any_keyword_have_a_plain_last_alternative() {
+    let grammar = Grammar::from_bnf("s ::= ('if' | 'while') NAME %tokens NAME ::= [a-z]+ SPACE ::= ' ' %skip SPACE");
+    let gbnf = grammar.unwrap().export(super::Format::Gbnf).unwrap();
+    let long = format!(" ::= {}[a-z]*", "[a-z] ".repeat("while".len() + 1));
+    let name = gbnf.lines().find_map(|line| line.strip_suffix(&long)).expect(&gbnf);
+    assert!(gbnf.contains(&format!(" | {name}\n")), "{gbnf}");
 }

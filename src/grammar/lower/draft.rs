@@ -50,9 +50,17 @@ impl Draft {
     }
 
     /// A body with the words of a language that is not empty. One text stands for itself.
-    pub(super) fn language(&mut self, language: &Dfa, cells: &Cells, role: Role, name: &str) -> Vec<Atom> {
+    /// `again` is a pattern of some of them that becomes a last alternative.
+    pub(super) fn language(
+        &mut self,
+        language: &Dfa,
+        again: Option<Pattern>,
+        cells: &Cells,
+        role: Role,
+        name: &str,
+    ) -> Vec<Atom> {
         let name = self.name(name);
-        let bodies = match language.pattern(cells, PARTS_PER_STATE * language.states().len()) {
+        let mut bodies = match language.pattern(cells, PARTS_PER_STATE * language.states().len()) {
             Some(Pattern::Text(text)) if role != Role::Gap => return self.text(&text),
             Some(pattern) if pattern == Pattern::EMPTY => return Vec::new(),
             Some(pattern) => vec![self.pattern(&pattern, name)],
@@ -69,6 +77,9 @@ impl Draft {
                 vec![vec![Atom::Nonterminal(first)]]
             }
         };
+        if let Some(again) = again.map(|again| self.pattern(&again, name)) {
+            bodies.push(vec![Atom::Nonterminal(self.add(role, name, vec![again]))]);
+        }
         vec![Atom::Nonterminal(self.add(role, name, bodies))]
     }
 

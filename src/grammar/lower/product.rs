@@ -11,7 +11,7 @@ use super::cursor::{Block, Cursor};
 use super::draft::{Draft, Role};
 use super::{Compaction, GAP, Omission, Style};
 use crate::grammar::flat::{Atom, Flat};
-use crate::lexer::regular::{Site, Stepper, TooLarge, Trace};
+use crate::lexer::regular::{Gaps, Site, Stepper, TooLarge, Trace};
 use crate::lexer::{Lexer, Stack, Token};
 use crate::symbol::Interner;
 
@@ -317,7 +317,10 @@ impl<'p> Product<'p> {
         let atoms = self.languages.entry((number, token.is_some())).or_insert_with(|| {
             let (language, cells) = (self.stepper.language(number), &self.stepper.regular.cells);
             let (role, name) = token.map_or((Role::Gap, GAP), |token| (Role::Named, self.source.lexer.name(token)));
-            self.draft.language(language, cells, role, name)
+            // llama.cpp tries the last alternative first. A word of its vocabulary can always begin a long name, so
+            // it need not follow each of them past the keywords.
+            let again = (token.is_some() && self.style.gaps == Gaps::Bounded).then(|| language.long_words(cells));
+            self.draft.language(language, again.flatten(), cells, role, name)
         });
         atoms.clone()
     }

@@ -169,6 +169,27 @@ impl Dfa {
         Self { width: self.width, next, accepts: order.into_iter().map(accepts).collect() }
     }
 
+    /// A plain pattern of some long words, if short ones have exceptions, as names have in the keywords.
+    pub(crate) fn long_words(&self, cells: &Cells) -> Option<Pattern> {
+        const LONGEST_EXCEPTION: usize = 32;
+        let is_last =
+            |&state: &u32| self.accepts(state) && matches!(self.edges(state, cells)[..], [(_, to)] if to == state);
+        let last = self.states().find(is_last)?;
+        let loops = Vec::from_iter(self.steps(last).map(|(cell, _)| cell));
+        // After how many cells of the loop each state is sure to have come to it.
+        let mut depths = Vec::from_iter(self.states().map(|state| (state == last).then_some(0)));
+        for depth in 1..LONGEST_EXCEPTION {
+            let is_near = |state, cell| self.step(state, cell).is_some_and(|to| depths[to as usize].is_some());
+            let near = Vec::from_iter(self.states().filter(|&state| loops.iter().all(|&cell| is_near(state, cell))));
+            near.into_iter().for_each(|state| _ = depths[state as usize].get_or_insert(depth));
+        }
+        let firsts = Vec::from_iter(self.steps(0).filter_map(|(cell, to)| Some((cell, depths[to as usize]?))));
+        let depth = firsts.iter().map(|&(_, depth)| depth).max().filter(|&depth| depth > 1)?;
+        let first = Pattern::from(Class::from_iter(firsts.iter().map(|&(cell, _)| cells.class(cell))));
+        let next = Pattern::from(Class::from_iter(loops.iter().map(|&cell| cells.class(cell))));
+        Some(Pattern::sequence([vec![first], vec![next.clone(); depth], vec![next.star()]].concat()))
+    }
+
     /// A pattern of the language, unless it has more than so many parts.
     ///
     /// It leaves no choice open for more than one path, so a matcher that backtracks greedily finds the longest match.
