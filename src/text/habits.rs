@@ -67,7 +67,7 @@ const TAG: &str = "[A-Za-z_][A-Za-z0-9_]*";
 /// Junk for where a space or a bracket would end the text.
 pub(super) const SOLID_JUNK: &str = "q?!@q";
 
-const REGEX: &str = "REGEX";
+pub(super) const REGEX: &str = "REGEX";
 
 /// A regular expression between slashes. Parsers check its syntax, so this is a safe subset, with groups three deep.
 fn slashed() -> Pattern {

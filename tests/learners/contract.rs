@@ -176,7 +176,7 @@ fn takes_no_answer_for_neither_yes_nor_no(make: Make) {
 
 fn resumes_after_a_budget(make: Make) {
     for queries in interruptions(make).filter(|&queries| queries >= examples().len()) {
-        let (mut learner, mut oracle) = (make(), is_dyck);
+        let (mut learner, mut oracle) = (make(), Spy::new(is_dyck));
         let mut teacher = Teacher::new(&mut oracle, Limits { queries: queries as u64, ..Limits::default() });
         // As the run loop does. A learner need not keep an example that it could not check.
         teacher.ask_all(&examples()).unwrap();

@@ -211,14 +211,17 @@ impl Engine {
             self.transplant(oracle).await;
         }
         self.guess(oracle).await;
-        self.merge(oracle).await;
+        // A merge rests on a sample, so later it could undo what a counterexample has taught.
+        if is_first {
+            self.merge(oracle).await;
+        }
         self.audit_until(FINE / 2, oracle).await;
         self.prune().await;
         self.begin_narrowing();
         let mut is_precise = self.audit_finally(oracle).await;
         self.unshare().await;
         self.prune().await;
-        if self.merge(oracle).await {
+        if is_first && self.merge(oracle).await {
             self.prune().await;
             is_precise = self.audit_finally(oracle).await;
         }

@@ -9,7 +9,9 @@ use super::region::{Ending, Region};
 use crate::learner::asker::{all, pause};
 use crate::lexer::{Form, Kind, Matcher, Pattern, Role, Token};
 use crate::text::chars::{Chars, QUOTES, is_wordy, sibling, span};
-use crate::text::habits::{CHARACTER, CODE_JUNK, COMMENT, ENCLOSURES, Enclosure, End, HOLES, JUNK, SOLID_JUNK, STRING};
+use crate::text::habits::{
+    CHARACTER, CODE_JUNK, COMMENT, ENCLOSURES, Enclosure, End, HOLES, JUNK, REGEX, SOLID_JUNK, STRING,
+};
 use crate::text::shapes::Body;
 use crate::text::site::Site;
 
@@ -217,7 +219,7 @@ impl Study<'_, '_, '_> {
             return None;
         }
         let mut region = match enclosure.end {
-            End::Whole { .. } if !self.draft.is_spaced() => return None,
+            End::Whole { .. } if matches!(enclosure.name, REGEX | CHARACTER) && !self.draft.is_spaced() => return None,
             End::Whole { member } => {
                 let token = self.draft.definition.add(Kind::pattern(enclosure.name, enclosure.safe_part()));
                 self.draft.specimens.insert(token, member.to_owned());

@@ -4,7 +4,7 @@ use super::Study;
 use super::corpus::{Context, Document, Gap, Occurrence, commonest, occurrences};
 use super::draft::Grain;
 use super::region::{Ending, Region};
-use crate::learner::asker::{all, filter};
+use crate::learner::asker::{all, both, filter};
 use crate::lexer::{Form, Kind, Pattern, Role};
 use crate::text::chars::{Chars, is_mark};
 use crate::text::habits::{COMMENT, JUNK, LIKELY_COMMENTS, regex};
@@ -88,9 +88,9 @@ impl Study<'_, '_, '_> {
         }
         let breaks = self.gap_sites(&documents, Gap::Break, VOTERS);
         let ending = if self.texts.iter().any(|text| text.contains("\r\n")) { "\r\n" } else { "\n" };
-        let is_free = site.takes(self.probe, ending).await;
-        let others = ['\t', '\r', '\x0c'].into_iter().filter(|&blank| blank != '\r' || is_free);
-        let blanks = Chars::from_iter(site.filter(self.probe, others, char::to_string).await).with(' ');
+        let others = site.filter(self.probe, ['\t', '\r', '\x0c'], char::to_string);
+        let (is_free, others) = both(site.takes(self.probe, ending), others).await;
+        let blanks = Chars::from_iter(others.into_iter().filter(|&blank| blank != '\r' || is_free)).with(' ');
         self.draft.kind_mut(self.draft.blank).form = Form::Pattern(Pattern::set(&blanks).plus());
         for other in self.alphabet.within("\t\r\x0c").iter() {
             let (literal, is_blank) = (self.draft.literal(&other.to_string()), blanks.has(other));
