@@ -56,7 +56,7 @@ fn tags_agree_and_attributes_differ() {
 #[test]
 fn a_declaration_is_no_free_text_and_comes_only_first() {
     let declaration = r#"<?xml version="1.0"?>"#;
-    let examples = ["\n<a>one</a>", "<b><!-- none -->two<a/></b>", "<a><?go on?><b/></a>"];
+    let examples = ["\n<a>one</a>", "<b><!-- none -->two<a/></b>", "<a><?go on?><b/></a>", "<c/>"];
     let examples = examples.map(|body| format!("{declaration}{body}"));
     let others =
         [r#"<?xml version="1.0" encoding="UTF-8"?><b/>"#, &format!("<a>{declaration}</a>"), "<a><?stop now?></a>"];

@@ -48,33 +48,26 @@ impl Speller {
 
     /// The tokens with each gap closed in turn that the lexer would mark if it were.
     pub(in crate::text) fn tighter(&self, tokens: &[Token]) -> Vec<Vec<Token>> {
-        let is_marked = |&gap: &usize| {
-            self.lexer
-                .touch
-                .iter()
-                .any(|joint| joint.left.admit(&tokens[gap - 1..gap]) && joint.right.admit(&tokens[gap..=gap]))
-        };
-        (1..tokens.len())
-            .filter(is_marked)
+        (0..=tokens.len())
+            .filter(|&gap| self.is_marked(tokens.get(gap.wrapping_sub(1)), tokens.get(gap)))
             .map(|gap| [&tokens[..gap], &[Token::TOUCH], &tokens[gap..]].concat())
             .collect()
+    }
+
+    /// Whether the lexer marks where these tokens touch. `None` is an end of the text.
+    fn is_marked(&self, left: Option<&Token>, right: Option<&Token>) -> bool {
+        let [left, right] = [left, right].map(|token| [token.copied().unwrap_or(Token::EDGE)]);
+        self.lexer.touch.iter().any(|joint| joint.left.admit(&left) && joint.right.admit(&right))
     }
 
     /// The text, with no regard to a [`Token::TOUCH`] where the lexer marks none.
     pub(in crate::text) fn text(&mut self, tokens: &[Token]) -> Option<String> {
         // What may touch one member of a phrase may touch the others too, where the lexer does not say so.
-        let at = |index: usize| [tokens.get(index).copied().unwrap_or(Token::EDGE)];
-        let is_marked = |index: usize| {
-            self.lexer
-                .touch
-                .iter()
-                .any(|joint| joint.left.admit(&at(index.wrapping_sub(1))) && joint.right.admit(&at(index + 1)))
-        };
         let is_idle = |index: usize| {
+            let (left, right) = (tokens.get(index.wrapping_sub(1)), tokens.get(index + 1));
             tokens[index] == Token::TOUCH
-                && !is_marked(index)
-                && !at(index.wrapping_sub(1))[0].is_marker()
-                && !at(index + 1)[0].is_marker()
+                && !self.is_marked(left, right)
+                && [left, right].into_iter().all(|token| !token.unwrap_or(&Token::EDGE).is_marker())
         };
         let plain: Vec<_> = (0..tokens.len()).filter(|&index| !is_idle(index)).map(|index| tokens[index]).collect();
         self.spelling(tokens)
