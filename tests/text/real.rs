@@ -64,6 +64,13 @@ fn a_declaration_is_no_free_text_and_comes_only_first() {
 }
 
 #[test]
+fn only_a_declaration_refuses_a_gap_before_it() {
+    let examples = ["<a/>", "<a><b>one</b> <b/></a>", "<?xml version=\"1.0\"?>\n<b id=\"1\">two</b>\n"];
+    let others = [" <a/>", "\n<a>one</a>", " <?xml version=\"1.0\"?><a/>", "<?xml version=\"1.0\"?><a/>"];
+    learn_like(&examples, |text| roxmltree::Document::parse(text).is_ok(), &others);
+}
+
+#[test]
 fn urls_are_learned() {
     let report =
         check(&files("url/examples"), |text| url::Url::parse(text).is_ok(), &["no scheme", "1a://example.com"]);

@@ -316,10 +316,14 @@ impl Draft {
     fn touch_joints(&self) -> Vec<Joint> {
         let mut rows = BTreeMap::<_, BTreeSet<_>>::new();
         let mut edges = BTreeSet::new();
+        let free = self.touching.iter().filter(|(_, matters)| !**matters);
+        let free_ends =
+            Vec::from_iter(free.map(|(&(_, left, right), _)| [left, right].map(|side| side == Token::EDGE)));
         for (&(mode, left, right), _) in self.touching.iter().filter(|(_, matters)| **matters) {
-            // An end of the text that takes no gap beside one token takes none beside any.
+            // An end of the text that takes no gap beside one token takes none beside any, unless one is known to.
             // That is not so of the line that names a script's program.
-            match [left, right].map(|side| side == Token::EDGE && self.definition.name(right) != COMMENT) {
+            let end = [left, right].map(|side| side == Token::EDGE);
+            match end.map(|is_edge| is_edge && !free_ends.contains(&end) && self.definition.name(right) != COMMENT) {
                 [false, false] => rows.entry((mode, left)).or_default().insert(right),
                 [is_start, _] => edges.insert(is_start),
             };

@@ -74,20 +74,30 @@ impl Study<'_, '_, '_> {
         }
     }
 
-    /// Tries a blank at each end of the shortest example. Random gaps are there too seldom to be relied on.
+    /// Tries a blank beside each kind of token that begins or ends an example. Random gaps are there too seldom.
     pub(super) async fn find_bare_ends(&mut self) {
-        let (mut speller, mut has_changed) = (self.speller(), false);
-        let shortest = self.sentences.iter().flatten().find(|tokens| !tokens.is_empty() && self.draft.is_spaced());
-        let Some((plain, tokens)) = shortest.and_then(|tokens| Some((speller.spelling(tokens)?, tokens.clone())))
-        else {
-            return;
-        };
-        for end in [0, plain.0.len() - 1].into_iter().filter(|&end| plain.0[end].is_empty()) {
-            let mut padded = plain.clone();
-            padded.0[end].push(' ');
-            has_changed |= speller.printer.scanner().reads(&padded.text(), &tokens)
-                && self.probe.rejects(padded.text()).await
-                && self.mend(&tokens, plain.clone(), &padded, None, &mut speller).await;
+        let (mut speller, mut seen, mut trials) = (self.speller(), HashSet::new(), Vec::new());
+        for tokens in self.sentences.iter().flatten().filter(|tokens| !tokens.is_empty() && self.draft.is_spaced()) {
+            let [first, last] = [0, tokens.len() - 1].map(|index| self.draft.family(tokens[index]));
+            for (end, pair) in [(0, [Token::EDGE, first]), (2 * tokens.len(), [last, Token::EDGE])] {
+                if seen.insert(pair)
+                    && let Some(plain) = speller.spelling(tokens).filter(|plain| plain.0[end].is_empty())
+                {
+                    let mut padded = plain.clone();
+                    padded.0[end].push(' ');
+                    let is_read = speller.printer.scanner().reads(&padded.text(), tokens);
+                    trials.extend(is_read.then(|| (tokens.clone(), pair, plain, padded)));
+                }
+            }
+        }
+        let verdicts = all(trials.iter().map(|(.., padded)| self.probe.rejects(padded.text()))).await;
+        let mut has_changed = false;
+        for ((tokens, [left, right], plain, padded), is_rejected) in trials.into_iter().zip(verdicts) {
+            if !is_rejected {
+                self.draft.touching.entry((Default::default(), left, right)).or_insert(false);
+            } else if speller.printer.scanner().reads(&padded.text(), &tokens) {
+                has_changed |= self.mend(&tokens, plain, &padded, None, &mut speller).await;
+            }
         }
         if has_changed {
             self.read_examples().await;
