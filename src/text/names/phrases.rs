@@ -41,18 +41,43 @@ impl Phrases {
             self.expressions.retain(has_literals);
             self.types.extend(ids().filter(|id| !has_literals(id) && is_type(facts, *id)));
         }
-        // What only puts optional prefixes before an expression is one too.
         for id in ids().rev().chain(ids()) {
-            let is_wrapper = |form: &Vec<&Term>| {
-                form.split_last().is_some_and(|(last, prefixes)| {
-                    prefixes.iter().all(|prefix| is_optional(prefix) && !has_operand_first(facts, prefix))
-                        && rule(last).is_some_and(|last| self.expressions.contains(&last))
-                })
-            };
-            if matches!(&facts.forms(id)[..], forms @ [_, ..] if forms.iter().all(is_wrapper)) {
+            if self.extends_expression(facts, id) {
                 self.expressions.insert(id);
             }
         }
+    }
+
+    /// Whether a rule adds only optional affixes to an expression, and the forms of one keyword such as `lambda`.
+    fn extends_expression(&self, facts: &Facts, id: NonterminalId) -> bool {
+        let is_prefix = |term: &&Term| is_optional(term) && !has_operand_first(facts, term);
+        let is_suffix = |term: &&Term| {
+            let own = facts.outline(term);
+            is_optional(term)
+                && own
+                    .first
+                    .iter()
+                    .all(|&token| facts.words.is_operator(token) || facts.words.is(token, &["(", "[", "."]))
+                && !own
+                    .surface
+                    .iter()
+                    .any(|&token| facts.words.is_terminator(token) || facts.words.is(token, &[",", "="]))
+        };
+        let is_wrapper = |form: &Vec<&Term>| {
+            let core = form.iter().position(|term| rule(term).is_some_and(|own| self.expressions.contains(&own)));
+            core.is_some_and(|core| form[..core].iter().all(is_prefix) && form[core + 1..].iter().all(is_suffix))
+        };
+        let (wrappers, others): (Vec<_>, Vec<_>) = facts.forms(id).into_iter().partition(is_wrapper);
+        let firsts = BTreeSet::from_iter(others.iter().map(|form| form.first().copied()));
+        // One statement with a keyword, beside those that are expressions, has the same form.
+        let is_inner =
+            |place: &Use| place.before.is_some() && place.after.is_some_and(|after| !facts.is_terminator(after));
+        !wrappers.is_empty()
+            && match Vec::from_iter(firsts)[..] {
+                [] => true,
+                [Some(first)] => facts.is_keyword(first) && facts.uses(id).iter().any(is_inner),
+                _ => false,
+            }
     }
 
     fn find_operands(&mut self, facts: &Facts) {

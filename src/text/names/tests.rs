@@ -100,3 +100,16 @@ fn rules_that_are_alike_or_empty_still_get_names_of_their_own() {
     found.dedup();
     assert_eq!(found.len(), 6, "{found:?}");
 }
+
+#[test]
+fn an_expression_may_have_forms_that_begin_with_a_keyword() {
+    assert_names_stay(
+        r#"start ::= statement*
+           statement ::= if_statement | while_statement | expression ";"
+           if_statement ::= "if" expression "then" statement
+           while_statement ::= "while" expression "do" statement
+           expression ::= "not"* sum ("." NAME)* | "fun" NAME ("," NAME)* ":" expression
+           sum ::= operand (("+" | "-") operand)*
+           operand ::= NAME | NUMBER | "(" expression ")""#,
+    );
+}
