@@ -66,6 +66,11 @@ pub(super) fn is_optional(term: &Term) -> bool {
     matches!(term, Expression::Star(_) | Expression::Optional(_))
 }
 
+/// The term without its `?`, `*` or `+`.
+pub(super) fn unquantified(term: &Term) -> &Term {
+    if is_optional(term) || is_repetition(term) { &term.parts()[0] } else { term }
+}
+
 impl<'t> Facts<'t> {
     pub(super) fn new(terms: &'t BTreeMap<NonterminalId, Term>, words: Words<'t>) -> Self {
         let outlines = terms.keys().map(|&id| (id, Outline::default())).collect();
@@ -181,8 +186,8 @@ impl<'t> Facts<'t> {
     }
 
     pub(super) fn is_terminator(&self, term: &Term) -> bool {
-        let term = if is_optional(term) || is_repetition(term) { &term.parts()[0] } else { term };
-        self.tokens(term).is_some_and(|tokens| tokens.into_iter().all(|token| self.words.is_terminator(token)))
+        let tokens = self.tokens(unquantified(term));
+        tokens.is_some_and(|tokens| tokens.into_iter().all(|token| self.words.is_terminator(token)))
     }
 
     pub(super) fn is_separator(&self, term: &Term) -> bool {

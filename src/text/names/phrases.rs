@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::facts::{Facts, Term, Tokens, Use, alternatives, is_optional, is_repetition, rule, subterms};
+use super::facts::{Facts, Term, Tokens, Use, alternatives, is_optional, is_repetition, rule, subterms, unquantified};
 use crate::grammar::NonterminalId;
 
 /// Statements begin with at least so many different keywords.
@@ -182,7 +182,9 @@ fn has_operand_first(facts: &Facts, term: &Term) -> bool {
     let own = facts.outline(term);
     // Where the examples have few names, each is a literal.
     let is_word = |token| facts.words.text(token).is_some_and(|text| text.starts_with(char::is_alphanumeric));
-    let is_alone = |token| is_word(token) && own.last.contains(&token) && facts.tokens(term).is_none();
+    // A mere choice of words is one of operators, also where it is optional or repeated.
+    let is_operator = facts.tokens(unquantified(term)).is_some();
+    let is_alone = |token| is_word(token) && own.last.contains(&token) && !is_operator;
     own.first.iter().any(|&token| facts.words.class(token).is_some() || is_alone(token))
 }
 
