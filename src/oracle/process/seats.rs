@@ -17,11 +17,12 @@ pub(super) struct Seats {
     freed: Condvar,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct State {
     taken: usize,
-    most_taken: usize,
     waiting: usize,
+    /// The seats that the soft limit has room for.
+    allowed: usize,
 }
 
 /// The right to run one program. It is given back on drop.
@@ -30,22 +31,29 @@ pub(super) struct Seat<'a>(&'a Seats);
 impl Seats {
     pub(super) fn new() -> Self {
         let reserved = SPARE_FILES + fs::read_dir("/dev/fd").map_or(0, Iterator::count) as libc::rlim_t;
-        let capacity = (file_limit().rlim_max.saturating_sub(reserved) / FILES_PER_SEAT).clamp(1, 1 << 20) as usize;
-        Self { reserved, capacity, state: Mutex::default(), freed: Condvar::new() }
+        let seats = |files: libc::rlim_t| (files.saturating_sub(reserved) / FILES_PER_SEAT).min(1 << 20) as usize;
+        let limit = file_limit();
+        let state = Mutex::new(State { taken: 0, waiting: 0, allowed: seats(limit.rlim_cur) });
+        Self { reserved, capacity: seats(limit.rlim_max).max(1), state, freed: Condvar::new() }
     }
 
     /// Waits for a free seat.
+    ///
+    /// The soft limit rises only while no seat is taken. A call that is opening a file goes by the limit that it found
+    /// at its start, so it would fail if others filled the new room meanwhile.
     pub(super) fn take(&self) -> Seat<'_> {
+        let wanted = |state: &State| (state.taken + state.waiting).min(self.capacity);
+        let must_wait =
+            |state: &mut State| state.taken == self.capacity || state.taken > 0 && wanted(state) > state.allowed;
         let mut state = self.state();
         state.waiting += 1;
-        state =
-            self.freed.wait_while(state, |state| state.taken == self.capacity).unwrap_or_else(PoisonError::into_inner);
+        state = self.freed.wait_while(state, must_wait).unwrap_or_else(PoisonError::into_inner);
+        if wanted(&state) > state.allowed {
+            state.allowed = wanted(&state);
+            allow_files(self.reserved + FILES_PER_SEAT * state.allowed as libc::rlim_t);
+        }
         state.waiting -= 1;
         state.taken += 1;
-        if state.taken > state.most_taken {
-            state.most_taken = state.taken;
-            allow_files(self.reserved + FILES_PER_SEAT * state.taken as libc::rlim_t);
-        }
         Seat(self)
     }
 
@@ -60,7 +68,7 @@ impl Drop for Seat<'_> {
         state.taken -= 1;
         // Waking is a system call, even with no one to wake.
         if state.waiting > 0 {
-            self.0.freed.notify_one();
+            self.0.freed.notify_all();
         }
     }
 }
@@ -78,5 +86,30 @@ fn allow_files(count: libc::rlim_t) {
     if limit.rlim_cur < count {
         // SAFETY: the pointer is to one `rlimit`.
         unsafe { libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: count.min(limit.rlim_max), ..limit }) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::*;
+
+    #[test]
+    fn the_soft_limit_rises_only_while_no_seat_is_taken() {
+        let seats = Seats::new();
+        seats.state().allowed = 1;
+        let first = seats.take();
+        thread::scope(|scope| {
+            let others = [(); 2].map(|()| scope.spawn(|| seats.take()));
+            let arrived = |state: MutexGuard<'_, State>| state.taken + state.waiting;
+            while arrived(seats.state()) < 3 {
+                thread::yield_now();
+            }
+            assert_eq!(seats.state().taken, 1);
+            drop(first);
+            let _both = others.map(|other| other.join().unwrap());
+            assert_eq!(seats.state().allowed, 2);
+        });
     }
 }
