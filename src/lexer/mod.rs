@@ -25,8 +25,6 @@
 //! Trivia is skipped. Where the gap between two tokens matters, the lexer says so with a token that covers no text:
 //! [`Token::TOUCH`], [`Token::NEWLINE`], [`Token::INDENT`] or [`Token::DEDENT`].
 
-#![allow(dead_code, unused_imports)]
-
 mod definition;
 mod fence;
 mod matcher;

@@ -65,7 +65,7 @@ const fn enclosure(name: &'static str, opener: &'static str, end: End) -> Enclos
 const TAG: &str = "[A-Za-z_][A-Za-z0-9_]*";
 
 /// Junk for where a space or a bracket would end the text.
-pub(super) const SOLID_JUNK: &str = "q?!@q";
+pub(super) const SOLID_JUNK: &str = "q?!,,@q";
 
 pub(super) const REGEX: &str = "REGEX";
 
@@ -90,6 +90,15 @@ fn slashed() -> Pattern {
     let lax = body("regex_atom", r" -/:-@\[-`{-~", "bBAzZ").then(regex("/(g?i?m?|ig|mi|mg|[sxy])"));
     let strict = body("unicode_atom", r"$(-+./?\[-^{-}", "bB").then(regex("/(g?i?m?s?u|ug|iug|ui)"));
     Pattern::from("/").then(lax.or(strict))
+}
+
+/// A regular expression that no parser takes which checks them.
+pub(super) const BROKEN_REGEX: &str = "/)q{2,1}(**/";
+
+/// Any text between slashes, with no flags. A slash in it is escaped, or stands in square brackets.
+pub(super) fn unchecked_regex() -> Pattern {
+    let piece = regex(r"\\[ -~]|\[([ -\[^-~]|\\[ -~])*\]|[ -)+-.0-Z\]-~\u{a0}-\u{2027}]").named("regex_piece");
+    Pattern::from("/").then(piece.clone()).then(piece.or("*").star()).then("/")
 }
 
 /// Opens a first line that names the program for a script.

@@ -46,7 +46,7 @@ pub(super) fn reading<'t>(texts: &[&'t str], seed: u64, oracle: &mut dyn Respond
             let examples = Vec::from_iter(examples.filter(|(text, sentence)| scanner.reads(text, sentence)));
             if 2 * examples.len() > texts.len() {
                 let speller = Speller::new(lexer, &inner.speller.specimens());
-                return Ok(Reading { speller, examples, further: inner.further });
+                return Ok(Reading { speller, examples, further: inner.further, notes: None });
             }
         }
     }

@@ -92,6 +92,14 @@ impl Site {
     }
 }
 
+/// What stands just before and after a place, for the log.
+pub(super) fn excerpt(text: &str, at: usize) -> [&str; 2] {
+    const SHOWN: usize = 30;
+    let (before, after) = text.split_at(at);
+    let start = before.char_indices().nth_back(SHOWN).map_or(0, |(start, _)| start);
+    [&before[start..], &after[..after.char_indices().nth(SHOWN).map_or(after.len(), |(end, _)| end)]]
+}
+
 /// A change to a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Edit {

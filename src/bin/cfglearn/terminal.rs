@@ -42,6 +42,27 @@ pub fn warn(warning: impl Display) {
     say(format!("warning: {warning}"));
 }
 
+/// From now on, says what the learners decide.
+pub fn show_log() {
+    struct Log;
+    impl log::Log for Log {
+        fn enabled(&self, metadata: &log::Metadata) -> bool {
+            metadata.target().starts_with("cfglearn::")
+        }
+
+        fn log(&self, record: &log::Record) {
+            if self.enabled(record.metadata()) {
+                say(format!("{}: {}", record.target().rsplit("::").next().unwrap_or_default(), record.args()));
+            }
+        }
+
+        fn flush(&self) {}
+    }
+    if log::set_logger(&Log).is_ok() {
+        log::set_max_level(log::LevelFilter::Debug);
+    }
+}
+
 /// Warns with a heading and the first few entries, unless there are none.
 pub fn warn_of(heading: impl Display, entries: impl ExactSizeIterator<Item = String>) {
     warn_of_first(LISTED, heading, entries);

@@ -1,6 +1,7 @@
 //! Prints a lexer: the definitions of its tokens and of their parts, and then its declarations.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use hashbrown::HashSet;
 
@@ -8,7 +9,14 @@ use super::page;
 use crate::grammar::ebnf::Formula;
 use crate::grammar::lexed::new_parts;
 use crate::grammar::spelling::{self, quoted};
-use crate::lexer::{Definition, Extent, Fence, Form, Joint, Kind, ModeId, Pattern, Role, Token, Tokens};
+use crate::lexer::{Definition, Extent, Fence, Form, Joint, Kind, Lexer, ModeId, Pattern, Role, Token, Tokens};
+
+/// Prints the definitions and declarations that follow the rules of a [grammar](crate::Grammar) with this lexer.
+impl fmt::Display for Lexer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&section(self, &BTreeSet::new()))
+    }
+}
 
 pub(super) fn section(lexer: &Definition, used: &BTreeSet<Token>) -> String {
     let definitions = token_definitions(lexer);

@@ -13,7 +13,7 @@ use super::refute::RARE;
 use crate::learner::asker::{all, pause};
 
 /// The most audits.
-const MOST_ROUNDS: usize = 6;
+const MOST_ROUNDS: usize = 16;
 
 /// So many faults show which edges are often to blame.
 const FAULTS: usize = 96;

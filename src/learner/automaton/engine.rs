@@ -170,7 +170,20 @@ impl Engine {
     }
 
     /// Learns from further examples.
-    pub(crate) async fn learn(&mut self, mut words: Vec<Word>, oracle: &Oracle<'_>) {
+    pub(crate) async fn learn(&mut self, words: Vec<Word>, oracle: &Oracle<'_>) {
+        let is_first = self.is_blank();
+        if !words.is_empty() {
+            self.grow(words, oracle).await;
+            self.finish(is_first, oracle).await;
+        }
+    }
+
+    fn is_blank(&self) -> bool {
+        self.network.modules().len() == 0
+    }
+
+    /// The first half of learning: covers the examples, and mends the common faults.
+    pub(crate) async fn grow(&mut self, mut words: Vec<Word>, oracle: &Oracle<'_>) {
         words.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         let (mut texts, mut copies) = (Vec::new(), Vec::new());
         for same in words.chunk_by(|a, b| a == b) {
@@ -180,8 +193,7 @@ impl Engine {
             copies.push(same.len());
         }
         let Some(first) = texts.first() else { return };
-        let is_first = self.network.modules().len() == 0;
-        if is_first {
+        if self.is_blank() {
             self.network.add_module(
                 None,
                 vec![Context { left: Vec::new(), right: Vec::new() }],
@@ -204,6 +216,13 @@ impl Engine {
             self.adopt_phrases(oracle).await;
             log::debug!("with {} examples the network has {} edges", self.examples.len(), self.network.edge_count());
             count *= 2;
+        }
+    }
+
+    /// The second half: goes beyond the examples, and mends the rare faults.
+    pub(crate) async fn finish(&mut self, is_first: bool, oracle: &Oracle<'_>) {
+        if self.is_blank() {
+            return;
         }
         if is_first {
             // What guessing can add is cheaper that way, and what the transplants add suggests more.

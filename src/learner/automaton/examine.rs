@@ -111,7 +111,10 @@ impl Examination<'_, '_> {
             self.oracle.expect(ends.iter().map(|&end| self.can_learn(module, &self.word[origin..end])));
             for end in ends {
                 if self.can_learn(module, &self.word[origin..end]).await {
-                    return Some(self.defer(module, origin..end));
+                    match self.last_element(module, origin..end).await {
+                        start if start > origin && self.engine.derives(module, &self.word[start..end]) => break,
+                        start => return Some(self.defer(module, start..end)),
+                    }
                 }
             }
         }
@@ -128,6 +131,22 @@ impl Examination<'_, '_> {
     async fn can_learn(&self, module: ModuleId, text: &[Token]) -> bool {
         !self.engine.failures.contains(&(module, text.to_vec()))
             && self.engine.is_member(module, text, self.oracle).await
+    }
+
+    /// Where a member of a module begins, or the last of the members that it is a list of.
+    async fn last_element(&self, module: ModuleId, Range { start, end }: Range<usize>) -> usize {
+        let (engine, exit) = (self.engine, self.engine.network[module].exit);
+        if engine.lists.contains(&engine.base(module)) {
+            let chart = engine.chart(module, &self.word[start..end]);
+            let joints = std::iter::successors(self.item_end(start), |&place| self.item_end(place));
+            let joints = joints.take_while(|&joint| joint < end && joint - start <= chart.frontier());
+            for joint in Vec::from_iter(joints.filter(|joint| chart.reaches(exit, joint - start))).into_iter().rev() {
+                if self.can_learn(module, &self.word[joint..end]).await {
+                    return joint;
+                }
+            }
+        }
+        start
     }
 
     fn defer(&self, module: ModuleId, span: Range<usize>) -> Outcome {

@@ -15,7 +15,7 @@ use crate::text::site::{Edit, Site, edited};
 type Place = [Token; 5];
 
 /// What has been chosen for the lexemes of the examples.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Choices {
     /// For each example, the offsets of lexemes that may be of several kinds, with the kind of each.
     pub(super) made: Vec<Vec<(usize, Token)>>,

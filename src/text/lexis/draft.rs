@@ -8,7 +8,7 @@ use super::corpus::{Context, Gap};
 use super::directives::Directives;
 use super::region::{Ending, Region};
 use crate::lexer::{Definition, Form, Joint, Kind, Lexer, Mode, ModeId, Nest, Pattern, Role, Token, Tokens};
-use crate::text::chars::{BRACKETS, Chars, DIGITS, FOREIGN_LETTERS, LOWER, MARKS, UPPER, is_wordy};
+use crate::text::chars::{BRACKETS, Chars, DIGITS, FOREIGN_LETTERS, LOWER, MARKS, UPPER, is_phrase, is_wordy};
 use crate::text::habits::{COMMENT, regex};
 
 /// How finely a text is cut.
@@ -157,6 +157,21 @@ impl Draft {
             self.kind_mut(token).role = role;
             self.child(family, token)
         })
+    }
+
+    /// A phrase, or the text in a string, that takes no other text was cut wrongly, and its example will not be read.
+    pub(super) fn may_be_keyword(&self, text: &str, family: Token) -> bool {
+        let is_inside = |region: &Region| region.inside.as_ref().is_some_and(|inside| inside.text == family);
+        !is_phrase(text) && !self.regions.iter().any(is_inside)
+    }
+
+    /// Leaves a keyword only this spelling. Says whether it had others.
+    pub(super) fn mind_case(&mut self, keyword: Token, spelling: &str) -> bool {
+        let Form::Caseless(old) = self.kind_mut(keyword).form.clone() else { return false };
+        self.kind_mut(keyword).form = Form::Literal(spelling.to_owned());
+        self.literals.remove(&old);
+        self.literals.insert(spelling.to_owned(), keyword);
+        true
     }
 
     /// Lets each of these characters be a member of a class too, where it stands alone.

@@ -133,7 +133,8 @@ impl Study<'_, '_, '_> {
     /// Learns a comment or a delimited region of no known habit, if the marks before `start` open one.
     async fn enclose(&mut self, text: &str, start: usize, site: &Site) -> bool {
         let marks = opener_marks(text, start);
-        for opener in (0..marks.len()).rev().map(|at| &marks[at..]) {
+        let heads = (2..marks.len()).map(|end| &marks[..end]).filter(|head| text[start..].contains(&mirror(head)));
+        for opener in heads.chain((0..marks.len()).rev().map(|at| &marks[at..])) {
             let (closer, is_known) = (mirror(opener), self.draft.regions.iter().any(|region| region.opener == opener));
             let (name, ending) = if is_known || self.draft.directives.marks.contains(opener) {
                 continue;
@@ -141,7 +142,9 @@ impl Study<'_, '_, '_> {
                 && text[start..].contains(&closer)
                 && !site.takes(self.probe, &[JUNK, &closer, JUNK].concat()).await
             {
-                ("SECTION", Ending::Closer(closer))
+                // What may come twice in a row, with no text between, is skipped.
+                let twice = site.takes(self.probe, &[JUNK, &closer, opener].concat()).await;
+                (if twice && !self.draft.has_text() { COMMENT } else { "SECTION" }, Ending::Closer(closer))
             } else if self.is_comment(opener, text, start).await {
                 (COMMENT, Ending::Open)
             } else {

@@ -1,6 +1,6 @@
 //! Keywords: whether their case matters, and whether they may also be names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashSet;
 
@@ -13,6 +13,9 @@ use crate::text::site::{Edit, Site, edited};
 
 /// A word is tried as a name in so many kinds of place, and is reserved if two of them refuse it.
 const NAME_PLACES: usize = 12;
+
+/// A keyword is reserved all the same if it is a name less than once in so many uses.
+const NAME_ODDS: usize = 100;
 
 /// A name is tried in the other case in so many kinds of place.
 const CASE_PLACES: usize = 64;
@@ -112,6 +115,7 @@ impl Study<'_, '_, '_> {
             verdicts.extend(all(further.iter().map(|(_, text)| is_reserved(text))).await);
         }
         for ((token, _), is_reserved) in keywords.iter().chain(&further).zip(verdicts) {
+            let is_reserved = is_reserved || self.is_thorough() && !self.is_also_name(*token, class, documents).await;
             self.draft.kind_mut(*token).role = if is_reserved { Role::Token } else { Role::Soft };
             if !is_reserved {
                 self.choices.forget(*token);
@@ -133,12 +137,38 @@ impl Study<'_, '_, '_> {
                 self.choices.judged.insert(token);
             }
         }
-        self.find_unreserving(documents, &names).await;
+        self.find_unreserving(documents, &names, class).await;
         // A keyword may have passed as a name only because it stood after such a mark.
         if !self.draft.definition.unreserving.is_empty() {
             let definition = &self.draft.definition;
             self.choices.judged.retain(|&token| definition.kind(token).is_none_or(|kind| kind.role != Role::Soft));
         }
+    }
+
+    /// Whether the examples use a keyword as a name too.
+    ///
+    /// A name may pass in its stead by chance, as `q x;` does for `else x;`. So a use counts only after a token that
+    /// the keyword never follows as a keyword.
+    async fn is_also_name(&self, keyword: Token, class: Token, documents: &[Document<'_>]) -> bool {
+        let is_use = |&(document, index): &Occurrence| {
+            document.token(index) == self.draft.word
+                && self.keyword(document.spelling(index)) == Some(keyword)
+                && !self.draft.definition.unreserving.contains(&document.context(index).before)
+        };
+        let places = commonest(occurrences(documents).filter(is_use).map(|own| (self.kind_of_place(own), own)));
+        let total: usize = places.iter().map(|(count, _)| count).sum();
+        let mut by_left = BTreeMap::<_, Vec<_>>::new();
+        places.into_iter().for_each(|place| by_left.entry(self.kind_of_place(place.1)[0]).or_default().push(place));
+        let is_name = async |places: &Vec<(usize, Occurrence)>| {
+            for (_, (document, index)) in places.iter().take(NAME_PLACES) {
+                if !document.site(*index).takes(self.probe, &self.draft.specimens[&class]).await {
+                    return false;
+                }
+            }
+            true
+        };
+        let names = filter(by_left.into_values(), is_name).await;
+        NAME_ODDS * names.iter().flatten().map(|(count, _)| count).sum::<usize>() >= total
     }
 
     /// Parts the names by the case of their first letter, if some kind of place takes only one case.
@@ -206,7 +236,7 @@ impl Study<'_, '_, '_> {
     }
 
     /// Finds the marks after which any keyword is a name.
-    async fn find_unreserving(&mut self, documents: &[Document<'_>], names: &[Occurrence<'_, '_>]) {
+    async fn find_unreserving(&mut self, documents: &[Document<'_>], names: &[Occurrence<'_, '_>], class: Token) {
         let reserved = |&(document, index): &Occurrence| {
             let keyword =
                 self.keyword(document.spelling(index)).filter(|_| document.token(index) == self.draft.word)?;
@@ -228,6 +258,14 @@ impl Study<'_, '_, '_> {
             let sites = commonest(sites.map(|&(document, index)| (document.token(index + 1), (document, index))));
             for (&(_, (document, index)), (_, keyword)) in sites.iter().take(3).cycle().zip(keywords.iter().take(5)) {
                 if !document.site(index).takes(self.probe, keyword).await {
+                    return false;
+                }
+            }
+            // A parser may take a keyword for a name wherever it expects none, and still have keywords after the mark.
+            let uses = occurrences(documents).filter(|(document, index)| document.context(*index).before == mark);
+            let uses = commonest(uses.filter_map(|own| Some(((reserved(&own)?, self.kind_of_place(own)), own))));
+            for (_, (document, index)) in uses.into_iter().take(NAME_PLACES / 2) {
+                if !document.site(index).takes(self.probe, &self.draft.specimens[&class]).await {
                     return false;
                 }
             }
@@ -254,7 +292,10 @@ impl Study<'_, '_, '_> {
         };
         let alone = documents.iter().filter(is_unbroken).count();
         let codes = self.draft.definition.kinds.iter().filter(|kind| kind.name == "CODE").count();
-        let is_repetitive = pairs.len() >= 2 * kinds.max(1) && kinds < 100;
+        let is_name = |place: &Occurrence| place.0.token(place.1) == self.draft.word && !is_keyword(place);
+        let names = occurrences(documents).filter(is_name).map(|(document, index)| document.spelling(index));
+        let names = HashSet::<_>::from_iter(names.filter(|name| name.len() > 1));
+        let is_repetitive = pairs.len() >= 2 * kinds.max(1) && kinds < 100 && words.len() > names.len();
         if !(is_repetitive
             || 2 * alone > documents.iter().filter(|document| !document.text.is_empty()).count()
             || codes > 2)

@@ -6,7 +6,7 @@ use super::corpus::{Context, Gap};
 use super::refine::neighbours;
 use super::speller::Speller;
 use crate::lexer::{Joint, Role, Scanner, Spelling, Token, Tokens};
-use crate::text::chars::is_phrase;
+use crate::text::site::excerpt;
 
 impl Study<'_, '_, '_> {
     /// Changes the lexer so that it tells the two spellings apart. The accepted one may be that of an example.
@@ -35,13 +35,12 @@ impl Study<'_, '_, '_> {
         } else {
             self.refine(tokens[index], &fault.rejected, &site, Some(neighbours(tokens, index)), scanner).await
         };
-        let tail = |text: &str| text.chars().rev().take(30).collect::<Vec<_>>().into_iter().rev().collect::<String>();
         log::debug!(
             "mended: {is_mended}: {:?} [{:?} -> {:?}] {:?}",
-            tail(&site.before),
+            excerpt(&site.before, site.before.len())[0],
             fault.accepted.0[fault.part],
             fault.rejected,
-            site.after.chars().take(30).collect::<String>()
+            excerpt(&site.after, 0)[1]
         );
         is_mended
     }
@@ -123,10 +122,10 @@ impl Study<'_, '_, '_> {
         let Some(lexeme) = scanner.lex(self.texts[example]).unwrap_or_default().get(fault.part / 2).cloned() else {
             return false;
         };
-        if self.draft.text(class).is_some()
-            || self.draft.tags.contains(&class)
-            || self.draft.directives.tokens.contains(&class)
-        {
+        if self.draft.text(class).is_some() {
+            return self.draft.mind_case(class, text);
+        }
+        if self.draft.tags.contains(&class) || self.draft.directives.tokens.contains(&class) {
             return false;
         }
         // The specimen may have passed, and only its variant have failed.
@@ -139,10 +138,10 @@ impl Study<'_, '_, '_> {
                 return self.choose(example, lexeme.span.start, other);
             }
         }
-        if is_phrase(text) {
+        let family = self.draft.family(class);
+        if !self.draft.may_be_keyword(text, family) {
             return false;
         }
-        let family = self.draft.family(class);
         let keyword = self.keyword(text).unwrap_or_else(|| self.draft.keyword(text, family, Role::Soft));
         self.choose(example, lexeme.span.start, keyword)
     }

@@ -21,6 +21,7 @@ mod refine;
 mod region;
 mod regions;
 mod resolve;
+mod review;
 mod spacing;
 mod speller;
 #[cfg(test)]
@@ -29,6 +30,7 @@ mod touch;
 mod unseen;
 mod words;
 
+pub(super) use review::Leeway;
 pub(super) use speller::Speller;
 
 use self::classes::Choices;
@@ -57,6 +59,8 @@ pub(super) struct Reading<'t> {
     pub(super) examples: Vec<(&'t str, Vec<Token>)>,
     /// Accepted sentences with something that no example has.
     pub(super) further: Vec<Vec<Token>>,
+    /// How the lexer was come by, if it can still be [reviewed](Self::review).
+    pub(super) notes: Option<Box<Notes<'t>>>,
 }
 
 impl<'t> Reading<'t> {
@@ -65,19 +69,17 @@ impl<'t> Reading<'t> {
         let mut answers = Answers::default();
         let probe = Probe::new(&mut answers);
         let study = probe.run(oracle, Study::of(texts, seed, &probe))?;
-        let speller = study.speller();
-        let examples = study.texts.into_iter().zip(study.sentences);
-        Ok(Self {
-            speller,
-            further: study.further,
-            examples: examples.filter_map(|(text, sentence)| Some((text, sentence?))).collect(),
-        })
+        Ok(study.into_reading())
     }
 }
 
 /// The work on one lexer.
-struct Study<'s, 'p, 't> {
-    probe: &'s Probe<'p>,
+type Study<'s, 'p, 't> = Notes<'t, &'s Probe<'p>>;
+
+/// What has been found out about a lexer, and while the work goes on the oracle.
+#[derive(Clone, Debug)]
+pub(super) struct Notes<'t, P = ()> {
+    probe: P,
     /// The examples, shortest first, without those whose strings cannot be told from their code.
     texts: Vec<&'t str>,
     alphabet: Chars,
@@ -92,7 +94,24 @@ struct Study<'s, 'p, 't> {
     further: Vec<Vec<Token>>,
 }
 
+impl<'t, P> Notes<'t, P> {
+    fn with<Q>(self, probe: Q) -> Notes<'t, Q> {
+        let Self { probe: _, texts, alphabet, effort, seeks_text, draft, choices, sentences, further } = self;
+        Notes { probe, texts, alphabet, effort, seeks_text, draft, choices, sentences, further }
+    }
+}
+
 impl<'s, 'p, 't> Study<'s, 'p, 't> {
+    fn into_reading(self) -> Reading<'t> {
+        let examples = self.texts.iter().zip(&self.sentences);
+        Reading {
+            speller: self.speller(),
+            further: self.further.clone(),
+            examples: examples.filter_map(|(&text, sentence)| Some((text, sentence.clone()?))).collect(),
+            notes: Some(Box::new(self.with(()))),
+        }
+    }
+
     /// Junk also passes in a lenient parser, or in a comment that is not known. The examples show if that has misled.
     async fn of(texts: &[&'t str], seed: u64, probe: &'s Probe<'p>) -> Self {
         let study = Self::attempt(texts, true, seed, probe).await;
@@ -131,6 +150,7 @@ impl<'s, 'p, 't> Study<'s, 'p, 't> {
             };
             match study.run(seed).await {
                 Ok(()) => {
+                    log::debug!("{}", study.draft.lexer());
                     log::debug!("{} of {} examples are read", study.read_count(), texts.len());
                     return study;
                 }

@@ -80,9 +80,11 @@ fn with_one_part(pattern: &Pattern, change: impl Fn(&Pattern) -> Vec<Pattern>) -
 
 fn without_an_alternative(pattern: &Pattern) -> Vec<Pattern> {
     let is_optional = matches!(pattern, Pattern::Choice(_) | Pattern::Optional(_));
-    with_one_part(pattern, |part| {
+    let narrower = with_one_part(pattern, |part| {
         without_an_alternative(part).into_iter().chain(is_optional.then_some(Pattern::NOTHING)).collect()
-    })
+    });
+    let once = if let Pattern::Repeat(part) = pattern { Some((**part).clone()) } else { None };
+    narrower.into_iter().chain(once).collect()
 }
 
 fn without_in_one_set(pattern: &Pattern, unwanted: &Chars) -> Vec<Pattern> {

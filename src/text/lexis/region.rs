@@ -283,7 +283,7 @@ impl Draft {
         }
         let text = self.definition.add(Kind { modes: vec![mode], ..Kind::pattern("STRING_TEXT", regex("q")) });
         self.specimens.remove(&region.token);
-        self.specimens.insert(text, JUNK.to_owned());
+        self.specimens.insert(text, region.body.specimen());
         let close = vec![self.definition.add(Kind { modes: vec![mode], ..Kind::literal(closer) })];
         if closer.len() > 1 && Chars::from(MARKS).with(&region.body.chars).within(&closer[..1]) != Chars::default() {
             self.literal_in(mode, &closer[..1]);

@@ -8,12 +8,13 @@ use super::questions::{Lead, Question, Search, gate, gate_site};
 use super::region::{Ending, Region};
 use crate::learner::asker::{all, pause};
 use crate::lexer::{Form, Kind, Matcher, Pattern, Role, Token};
-use crate::text::chars::{Chars, QUOTES, is_wordy, sibling, span};
+use crate::text::chars::{Chars, LOWER, QUOTES, is_wordy, sibling, span};
 use crate::text::habits::{
-    CHARACTER, CODE_JUNK, COMMENT, ENCLOSURES, Enclosure, End, HOLES, JUNK, REGEX, SOLID_JUNK, STRING,
+    BROKEN_REGEX, CHARACTER, CODE_JUNK, COMMENT, ENCLOSURES, Enclosure, End, HOLES, JUNK, REGEX, SOLID_JUNK, STRING,
+    unchecked_regex,
 };
 use crate::text::shapes::Body;
-use crate::text::site::Site;
+use crate::text::site::{Site, excerpt};
 
 impl Study<'_, '_, '_> {
     /// Reads the examples until no place is left that raises a new question.
@@ -162,7 +163,8 @@ impl Study<'_, '_, '_> {
             }
         };
         if changed {
-            log::debug!("{:?}: {passes}", lead.question);
+            let [before, after] = excerpt(text, lead.start);
+            log::debug!("{passes} at {before:?} {after:?}: {:?}", lead.question);
         }
         changed
     }
@@ -178,11 +180,13 @@ impl Study<'_, '_, '_> {
         self.mostly_take(&self.other_places(own, 0, place).await, JUNK).await == Some(true)
     }
 
-    /// Whether a whole token passes without its first character too, as it does in free text or an unknown string.
+    /// Whether a whole token passes without its first character too, as it does in free text or an unknown string, or
+    /// anything passes after that character, as in a comment.
     async fn needs_no_opener(&self, lead: &Lead, text: &str) -> bool {
         let (Question::Opens { habit, .. } | Question::Member { habit, .. }) = lead.question else { return false };
         let End::Whole { member } = ENCLOSURES[habit].end else { return false };
-        Site::at(text, lead.start..lead.end).takes(self.probe, &member[1..]).await
+        let site = Site::at(text, lead.start..lead.end);
+        site.takes(self.probe, &member[1..]).await || site.takes(self.probe, &[&member[..1], JUNK].concat()).await
     }
 
     /// Learns the kind of a habit that has no token yet, if it holds here.
@@ -221,7 +225,13 @@ impl Study<'_, '_, '_> {
         let mut region = match enclosure.end {
             End::Whole { .. } if matches!(enclosure.name, REGEX | CHARACTER) && !self.draft.is_spaced() => return None,
             End::Whole { member } => {
-                let token = self.draft.definition.add(Kind::pattern(enclosure.name, enclosure.safe_part()));
+                let pattern = if enclosure.name == REGEX && site.takes(probe, BROKEN_REGEX).await {
+                    let flags = site.filter(probe, LOWER.chars(), |flag| format!("/q/{flag}")).await;
+                    unchecked_regex().then(Pattern::set(Chars::from_iter(flags)).star())
+                } else {
+                    enclosure.safe_part()
+                };
+                let token = self.draft.definition.add(Kind::pattern(enclosure.name, pattern));
                 self.draft.specimens.insert(token, member.to_owned());
                 return Some(token);
             }

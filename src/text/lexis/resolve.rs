@@ -6,7 +6,7 @@ use super::draft::Grain;
 use super::region::{Ending, Region};
 use crate::learner::asker::filter;
 use crate::lexer::{Form, Kind, Matcher, Token};
-use crate::text::chars::{Chars, DIGITS, UPPER, is_phrase, runs, sibling};
+use crate::text::chars::{Chars, DIGITS, UPPER, runs, sibling};
 use crate::text::habits::PLAIN_STRING;
 use crate::text::shapes::{Body, Outline, Trial};
 use crate::text::site::Site;
@@ -67,8 +67,7 @@ impl Study<'_, '_, '_> {
         {
             return Err(Grain::Runs);
         }
-        // A stretch of several words that takes no other text was cut wrongly, and its example will not be read.
-        if is_phrase(text) {
+        if !self.draft.may_be_keyword(text, family) {
             return Ok(family);
         }
         Ok(self.add_keyword(&site, text, family).await)

@@ -70,12 +70,18 @@ pub struct Learn {
     /// Keep no answers for a later run [default: they are kept beside the grammar file until the run finishes]
     #[arg(long, conflicts_with = "journal")]
     no_journal: bool,
+    /// Print each decision of the learner to standard error
+    #[arg(long)]
+    verbose: bool,
     #[command(flatten)]
     oracle: OracleFlags,
 }
 
 impl Learn {
     pub fn run(self) -> Result {
+        if self.verbose {
+            terminal::show_log();
+        }
         let deadline = Deadline::after(self.max_time());
         let too_early =
             |limit| Err(Failure::from(Error::from(limit)).hint("learning had not begun, so there is no grammar"));
