@@ -155,6 +155,7 @@ pub(super) const ENCLOSURES: &[Enclosure] = &[
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\(", End::At(")")),
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\[", End::At("]")),
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\{", End::At("}")),
+    enclosure("EXPANSION", r"\$\{", End::At("}")),
     enclosure("SECTION", r"<!\[CDATA\[", End::At("]]>")),
     enclosure(DECLARATION, r"<\?xml [^<>]*\?>", End::Whole { member: r#"<?xml version="1.0"?>"# }),
     enclosure("INSTRUCTION", INSTRUCTION, End::Whole { member: "<?q ?) <q?>" }),

@@ -21,6 +21,15 @@ fn a_command_that_takes_a_file_gives_a_grammar_and_leaves_nothing_behind() {
 }
 
 #[test]
+fn the_decisions_are_printed_only_on_request() {
+    let project = Project::new();
+    let quiet = project.run(&format!("learn {WORKER} examples")).exits(0);
+    let verbose = project.run(&format!("learn {WORKER} examples --verbose")).exits(0).says("examples are read");
+    assert!(!quiet.stderr.contains("examples are read"));
+    assert_eq!(quiet.stdout, verbose.stdout);
+}
+
+#[test]
 fn the_grammar_is_the_same_for_any_number_of_jobs() {
     let project = Project::new();
     for learner in ["text", "lazy"] {

@@ -1,5 +1,7 @@
 //! Audit: sample the network, and mend it until the oracle accepts nearly all.
 
+use std::sync::Arc;
+
 use hashbrown::HashSet;
 
 use super::engine::{Engine, Oracle, Stage};
@@ -30,6 +32,9 @@ const MOST_GROWTH: usize = 5;
 /// The last audit ends after so many rounds without a gain.
 const PATIENCE: usize = 8;
 
+/// So many audits may draw from the same printed rules.
+const PRINT_USES: usize = 4;
+
 pub(super) struct Round {
     pub(super) rejected: Vec<Word>,
     /// Whether the goal is met, or a larger sample cannot be had.
@@ -55,6 +60,7 @@ impl Engine {
     /// To mend rare faults can bring in common ones, so the faults of the last round stay.
     pub(super) async fn audit_finally(&mut self, oracle: &Oracle<'_>) -> bool {
         let mut best = None::<Self>;
+        self.printed = None;
         let (most_edges, mut patience) = (MOST_GROWTH * self.network.edge_count(), PATIENCE);
         for round in 1.. {
             let Round { rejected, is_conclusive } = self.audit(FINE, FAULTS_A_ROUND, oracle).await;
@@ -73,6 +79,7 @@ impl Engine {
         }
         // The best measure was a lucky one, so a later network stands unless it is clearly worse.
         best.filter(|best| best.fault_distance > 2 * self.fault_distance).into_iter().for_each(|best| *self = best);
+        self.printed = None;
         false
     }
 
@@ -85,11 +92,11 @@ impl Engine {
         let wanted = wanted.clamp(4, 8 + self.network.edge_count());
         // Some sentences have no text, and so get no answer.
         let count = (wanted as f64 / self.answered_share) as usize;
-        let mut drawn = self.draw(self.network.grammar(&self.postponed), count, length).await;
+        let mut drawn = self.draw(&self.network.grammar(&self.postponed), count, length).await;
         // Users draw from the printed grammar, which favours other sentences.
         if self.stage != Stage::Growing {
             drawn.truncate(count.div_ceil(4));
-            drawn.extend(self.draw(self.grammar(), count - count.div_ceil(4), length).await);
+            drawn.extend(self.draw_printed(count - count.div_ceil(4), length).await);
         }
         self.rng.shuffle(&mut drawn);
         // More faults would only bring rare ones, which may never need mending.
@@ -120,8 +127,24 @@ impl Engine {
         Round { rejected, is_conclusive }
     }
 
+    /// Sentences of the printed rules. To print them takes long, so they serve again while the network derives most of theirs.
+    async fn draw_printed(&mut self, count: usize, length: usize) -> Vec<Word> {
+        if let Some((rules, uses)) = self.printed.take().filter(|&(_, uses)| uses < PRINT_USES) {
+            let mut drawn = self.draw(&rules, count, length).await;
+            let all = drawn.len();
+            drawn.retain(|sentence| self.derivation(sentence).is_some());
+            if 2 * drawn.len() > all {
+                self.printed = Some((rules, uses + 1));
+                return drawn;
+            }
+        }
+        let rules = Arc::new(self.grammar());
+        self.printed = Some((rules.clone(), 1));
+        self.draw(&rules, count, length).await
+    }
+
     /// Distinct sentences as a user would draw them, half of them through a rule that is chosen at random.
-    async fn draw(&mut self, grammar: Grammar<Token>, count: usize, length: usize) -> Vec<Word> {
+    async fn draw(&mut self, grammar: &Grammar<Token>, count: usize, length: usize) -> Vec<Word> {
         let grammar = grammar.trimmed();
         let mut sampler = grammar.sampler(self.rng.u64(..));
         let mut rules: Vec<_> = grammar

@@ -66,7 +66,6 @@ impl Nesting {
             }) else {
                 return;
             };
-            log::debug!("{:?} are closed by {:?}", bracket.openers, bracket.closers);
             self.brackets.push(bracket);
         }
     }
@@ -158,7 +157,9 @@ fn closed_by(
     let mut rest = BTreeMap::from_iter(wanted.iter().map(|(&group, &count)| (group, count as isize)));
     let (mut taken, loss) = (BTreeSet::new(), |rest: isize| rest.max(-UNCLOSED * rest));
     loop {
-        let changes = steps.values().flat_map(|step| [(step, 1), (step, -1)]).map(|(step, sign)| {
+        let openers = BTreeSet::from_iter(taken.iter().map(|own: &Use| own.token));
+        let open = steps.iter().filter(|((token, _), _)| openers.len() < MOST_OPENERS || openers.contains(token));
+        let changes = open.flat_map(|(_, step)| [(step, 1), (step, -1)]).map(|(step, sign)| {
             let step = Vec::from_iter(step.iter().filter(|own| taken.contains(*own) == (sign < 0)).copied());
             let mut changes = BTreeMap::<usize, isize>::new();
             for (&group, &count) in step.iter().flat_map(|own| &uses[own]) {
@@ -179,7 +180,7 @@ fn closed_by(
     let mut bracket = Bracket::new(taken.iter().map(|own| own.token), [closer]);
     let others = uses.keys().filter(|own| bracket.openers.contains(&own.token) && !taken.contains(own));
     bracket.exceptions = others.copied().collect();
-    (1..=MOST_OPENERS).contains(&bracket.openers.len()).then_some(bracket)
+    (!bracket.openers.is_empty()).then_some(bracket)
 }
 
 /// How often a token stands directly inside each group.

@@ -18,8 +18,10 @@ const MOST_ROUNDS: usize = 16;
 /// So many faults show which edges are often to blame.
 const FAULTS: usize = 96;
 
-/// An edge that no example needs is worth so much of an example, since one of the next as many may need it.
-const UNSEEN_USES: f64 = 0.25;
+/// An edge is worth so much of an example beyond those that need it, since one of the next as many may need it. A mere
+/// guess is worth less.
+const UNSEEN_USES: f64 = 0.4;
+const GUESSED_USES: f64 = 0.1;
 
 impl Engine {
     pub(super) async fn concede(&mut self, oracle: &Oracle<'_>) {
@@ -48,7 +50,8 @@ impl Engine {
         loop {
             let mut gains = BTreeMap::<Edge, f64>::new();
             for &edge in faults.iter().flatten() {
-                *gains.entry(edge).or_insert_with(|| -(self.given_uses(edge) as f64 + UNSEEN_USES)) += price;
+                let unseen = if self.is_guess(edge) { GUESSED_USES } else { UNSEEN_USES };
+                *gains.entry(edge).or_insert_with(|| -(self.given_uses(edge) as f64 + unseen)) += price;
             }
             let best = gains.into_iter().filter(|&(_, gain)| gain > 0.0).max_by(|a, b| a.1.total_cmp(&b.1));
             let Some((edge, _)) = best else { return faults.len() < count };

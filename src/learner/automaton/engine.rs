@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use hashbrown::{HashMap, HashSet};
 
 use super::audit::{EARLY, FINE, ROUGH};
 use super::chart::{Chart, Step};
-use super::nesting::{Nested, Nesting};
+use super::nesting::{Bracket, Nested, Nesting};
 use super::network::{Edge, Label, ModuleId, Network, StateId, Word};
 use super::postpone::Postponed;
+use crate::Grammar;
 use crate::grammar::Context;
 use crate::learner::Token;
 use crate::learner::asker::Asker;
@@ -129,6 +131,8 @@ pub(crate) struct Engine {
     pub(super) fault_distance: usize,
     /// The share of them that has got an answer.
     pub(super) answered_share: f64,
+    /// The rules as they were last printed for an audit, and how many audits have drawn from them.
+    pub(super) printed: Option<(Arc<Grammar<Token>>, usize)>,
     pub(super) rng: Rng,
 }
 
@@ -165,6 +169,7 @@ impl Engine {
             rejected: BTreeSet::new(),
             fault_distance: 16,
             answered_share: 1.0,
+            printed: None,
             rng: Rng::with_seed(seed),
         }
     }
@@ -194,6 +199,10 @@ impl Engine {
         }
         let Some(first) = texts.first() else { return };
         if self.is_blank() {
+            for Bracket { openers, closers, .. } in &self.hints.nesting.brackets {
+                let [openers, closers] = [openers, closers].map(|own| self.show(&Vec::from_iter(own.iter().copied())));
+                log::debug!("the brackets {openers} are closed by {closers}");
+            }
             self.network.add_module(
                 None,
                 vec![Context { left: Vec::new(), right: Vec::new() }],
@@ -302,6 +311,13 @@ impl Engine {
             Label::Empty => false,
         };
         goes_on && own.outgoing.iter().any(|edge| edge.to == exit)
+    }
+
+    /// Whether a state can end a phrase of which two in a row are one.
+    pub(super) fn is_whole_element(&self, from: StateId) -> bool {
+        let module = self.network[from].module;
+        self.lists.contains(&self.base(module))
+            && self.network.has(Edge { from, label: Label::Empty, to: self.network[module].exit })
     }
 
     /// Whether an edge may not be added.

@@ -281,6 +281,10 @@ impl Examination<'_, '_> {
             (Some(_), 1) => return link(Label::Token(self.word[place]), own.exit),
             _ => {}
         }
+        // An element of a list does not go on with another.
+        if engine.is_whole_element(from) && self.can_learn(self.module, &self.word[place..]).await {
+            return None;
+        }
         let phrases = self.phrases(from, place);
         self.oracle.expect(phrases.iter().map(|&(phrase, end)| self.suits(from, phrase, end)));
         for (phrase, end) in phrases {

@@ -103,8 +103,7 @@ impl Engine {
     /// Whether an edge would let an element of a list go on, where it is whole, as the next one begins.
     fn would_run_on(&self, Edge { from, label, .. }: Edge) -> bool {
         let (network, module) = (&self.network, self.network[from].module);
-        self.lists.contains(&self.base(module))
-            && network.has(Edge { from, label: Label::Empty, to: network[module].exit })
+        self.is_whole_element(from)
             && network.text(&label).first().is_some_and(|first| network[module].first.contains(first.0 as usize))
     }
 

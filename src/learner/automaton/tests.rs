@@ -1,7 +1,7 @@
 //! The steps of the engine, each on a small language of characters.
 
 use super::balance::Keywords;
-use super::engine::{Engine, Hints, Oracle};
+use super::engine::{Engine, Example, Hints, Oracle};
 use super::nesting::{Bracket, Nesting};
 use super::network::{Edge, Label, ModuleId, Word};
 use crate::grammar::Context;
@@ -68,6 +68,28 @@ fn brackets_are_found_by_their_counts() {
     let mut nesting = Nesting::default();
     nesting.discover(&["fxixee", "ixfexe", "xfifeee", "ixxe", "fxxxe"].map(word), &Keywords::default());
     assert_eq!(nesting.brackets, [bracket("fi", "e")]);
+}
+
+#[test]
+fn an_element_of_a_list_does_not_run_on_into_the_next() {
+    let target = target(r#"s ::= ("v" "=" [v1] | "p" [v1] | "w" "{" s "}" | "r")*"#);
+    let mut engine = learned(&target, [word("")]);
+    let context = Context { left: word("w{"), right: word("}") };
+    let element = engine.network.add_module(None, vec![context], vec![word("v=1"), word("pv")]);
+    engine.lists.insert(element);
+    let seeds = ["v=1", "pv"].map(|seed| Example::new(element, engine.hints.nesting.nest(word(seed))));
+    engine.examples.extend(seeds);
+    let examples = ["v=1pv", "pvv=vr", "p1w{rv=1}rpv", "v=1w{}w{pv}"].map(word).into();
+    run(&target, async |oracle| {
+        engine.cover(oracle).await;
+        engine.learn(examples, oracle).await;
+    });
+    assert_same(&engine, &target);
+    let elements = ["v=1", "pv", "r", "w{}"];
+    assert_eq!(elements.map(|own| engine.derives(element, &word(own))), [true; 4]);
+    for pair in elements.iter().flat_map(|first| elements.map(|second| [first, second].concat())) {
+        assert!(!engine.derives(element, &word(&pair)), "{pair} in\n{engine}");
+    }
 }
 
 #[test]

@@ -162,8 +162,15 @@ impl Study<'_, '_, '_> {
         let line = text[..at].rfind('\n').map_or(0, |line_feed| line_feed + 1);
         let own_line = Site::at(text, line..line).inside("", "\n");
         // What may stand only on the first line cannot come twice.
-        at == 0 && !self.draft.has_text()
-            || own_line.verdicts(self.probe, [&[opener, JUNK].concat(), JUNK]).await == [true, false]
+        if at == 0 && !self.draft.has_text() {
+            return true;
+        }
+        // This place may lie in a string that is not known, so a large corpus gives a second one.
+        let comment = [opener, JUNK].concat();
+        let elsewhere = self.texts.iter().find(|other| self.is_thorough() && !std::ptr::eq(**other, text));
+        let elsewhere = elsewhere.map(|other| [other.trim_end(), "\n", &comment, "\n"].concat());
+        own_line.verdicts(self.probe, [&comment, JUNK]).await == [true, false]
+            && filter(elsewhere, async |text| self.probe.rejects(text.clone()).await).await.is_empty()
     }
 
     async fn learn_text(&self, site: &Site, context: Context) -> Region {

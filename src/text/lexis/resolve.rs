@@ -40,7 +40,7 @@ impl Study<'_, '_, '_> {
                 None if self.adopt_number(family, &site, text).await => {
                     self.choices.holding(family, text).first().copied()
                 }
-                None if sibling(text) != text && site.takes_another(self.probe, text).await => {
+                None if self.has_siblings(&site, text).await => {
                     let outline = self.outline(&site, text).await;
                     let is_new = self.draft.definition.tokens().all(|(token, kind)| {
                         !self.draft.specimens.contains_key(&token)
@@ -71,6 +71,16 @@ impl Study<'_, '_, '_> {
             return Ok(family);
         }
         Ok(self.add_keyword(&site, text, family).await)
+    }
+
+    /// Whether a site takes other words like its own. One with digits may have to keep its first letter, as `b01` does.
+    async fn has_siblings(&self, site: &Site, text: &str) -> bool {
+        let digit = text.chars().skip(1).find(char::is_ascii_digit).filter(|_| self.is_thorough());
+        sibling(text) != text && site.takes_another(self.probe, text).await
+            || match digit.filter(|_| text.starts_with(char::is_alphabetic)) {
+                Some(digit) => site.takes(self.probe, &format!("{text}{digit}")).await,
+                None => false,
+            }
     }
 
     /// The class of the words or numbers that a site takes, of which `member` is one.

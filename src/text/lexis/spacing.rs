@@ -222,14 +222,21 @@ impl Study<'_, '_, '_> {
             .await;
             for mark in special {
                 let mut special = Region { not_first: Chars::default(), ..self.draft.regions[index].clone() };
+                // The mark may need its like before the closer, as in `{-# … #-}`.
+                let closed = special.member(&format!("{mark}{JUNK}{mark}"));
+                let closer = closed.rsplit_once(JUNK).map_or("", |(_, closer)| closer).to_owned();
+                let is_pragma =
+                    closer.len() > 1 && filter(&sites, async |site| !site.takes(probe, &closed).await).await.is_empty();
                 special.opener.push(mark);
-                if let Ending::Fence(fence) = &mut special.ending {
-                    fence.before = special.opener.as_str().into();
+                match &mut special.ending {
+                    ending if is_pragma => *ending = Ending::Closer(closer),
+                    Ending::Fence(fence) => fence.before = special.opener.as_str().into(),
+                    _ => {}
                 }
                 // A longer run of the mark is a plain comment again, and the two cannot be told apart by their openers.
                 self.draft.regions[index].not_first = self.draft.regions[index].not_first.with(mark);
                 self.draft.refresh(index);
-                self.draft.add_region("DOC_COMMENT", special);
+                self.draft.add_region(if is_pragma { COMMENT } else { "DOC_COMMENT" }, special);
             }
         }
         let likely = LIKELY_COMMENTS.into_iter().filter_map(|(opener, closer)| {

@@ -1,11 +1,12 @@
 //! The lexers that are learned, apart from any rules.
 
-use super::Reading;
 use super::narrow::narrowed;
+use super::{Leeway, Reading};
+use crate::grammar::Item;
 use crate::learner::asker::{Respondent, Status};
-use crate::lexer::{Matcher, Pattern};
+use crate::lexer::{Matcher, Pattern, Role};
 use crate::text::habits::regex;
-use crate::{Answer, Result};
+use crate::{Answer, Grammar, Result};
 
 struct Oracle<F>(F);
 
@@ -254,4 +255,67 @@ fn a_few_examples_with_names_that_agree_are_left_out() {
 fn decimal_numbers_are_tried_where_the_examples_have_only_others() {
     let reading = read(r"( *[a-z]+ *= *([0-9]+|0x[0-9a-fA-F]+) *;)* *", &["a = 0x1f ;", "bc = 0xA0 ; d = 0x7 ;"]);
     assert_eq!(names(&reading, "e = 120 ;"), names(&reading, "e = 0xff ;"));
+}
+
+fn role(reading: &Reading, keyword: &str) -> Role {
+    reading.speller.lexer.kinds.iter().find(|kind| kind.text() == Some(keyword)).unwrap().role
+}
+
+#[test]
+fn a_keyword_is_soft_only_if_the_examples_use_it_as_a_name() {
+    let language = r"([ \n]*([a-z]+ +[a-z]+|put +[0-9]+) *;)*[ \n]*";
+    let lines = ["put N ;\n", "put W ;\n", "W qW ;\n"];
+    assert_eq!(role(&read(language, &corpus(&lines)), "put"), Role::Token);
+    assert_eq!(role(&read(language, &corpus(&[&lines[..], &["W put ;\n"]].concat())), "put"), Role::Soft);
+}
+
+#[test]
+fn one_keyword_may_mind_its_case_where_the_others_do_not() {
+    let language = r"([ \n]*(?i:let) +[a-z]+ *= *[0-9]+( +mod +[0-9]+)? *;)*[ \n]*";
+    let examples = corpus(&["let W = N ;\n", "LET W = N ;\n", "let W = N mod N ;\n"]);
+    assert_spelled(language, &mut read(language, &examples));
+}
+
+#[test]
+fn the_text_in_a_string_with_code_is_never_a_keyword() {
+    let hole = r"#\{ *[a-z]+ *\}";
+    let language = format!(r##"([ \n]*[a-z]+ *("([^"#]|{hole})*"|%\(([^()#]|{hole})*\)) *;)*[ \n]*"##);
+    let examples = corpus(&["W \"a #{W}\" ;\n", "W %(#{W} \"#{W}\") ;\n"]);
+    let reading = read(&language, &examples);
+    assert!(reading.speller.lexer.kinds.iter().all(|kind| kind.role != Role::Soft));
+}
+
+#[test]
+fn a_comment_that_begins_with_a_mark_may_have_to_end_with_it() {
+    let gap = r"([ \n]|\{-([^#\-][^\-]*)?-\}|\{-#[^#]*#-\})*";
+    let language = format!(r"({gap}[a-z]+{gap}={gap}[0-9]+{gap};)*{gap}");
+    let examples = corpus(&["{- W -} W = N ;\n", "W = N ;\n", "{-# W #-}\nW = N ;\n"]);
+    assert_eq!(names(&read(&language, &examples), "a {-# b #-} = 1 {- c -} ;"), "NAME = INTEGER ;");
+}
+
+#[test]
+fn a_parser_that_does_not_check_regular_expressions_gets_them_all() {
+    let language = r"([ \n]*[a-z]+ *= *([0-9]+|/([^/\\\n]|\\.)+/[imx]*) *;)*[ \n]*";
+    let examples = corpus(&["W = N ;\n", "W = /W+/i ;\n"]);
+    assert_eq!(names(&read(language, &examples), r"a = /(?<n>\h+)(?#/mx;"), "NAME = REGEX ;");
+}
+
+#[test]
+fn a_few_codes_among_many_names_do_not_make_each_character_a_token() {
+    let language = r"([ \n]*\( *([a-z]+ *|#x[0-9a-f]+ *)*\))*[ \n]*";
+    let examples = corpus(&["(W W)\n", "(W #x0N)\n", "(W qW)\n"]);
+    assert_eq!(names(&read(language, &examples), "(ab  cd)"), "( NAME NAME )");
+}
+
+#[test]
+fn the_sentences_of_the_rules_show_gaps_that_no_example_has() {
+    let language = r"([ \n]*[a-z]+ *= *([a-z]+|[0-9]+|\? *[0-9]+|\? +[a-z]+) *;)*[ \n]*";
+    let examples = corpus(&["W = W ;\n", "W = N ;\n", "W = ? N ;\n"]);
+    let mut reading = read(language, &examples);
+    let lexemes = reading.speller.lexer.scanner().lex("a = ? b ;").unwrap();
+    let mut rules = Grammar::default();
+    rules.add_rule(rules.start(), lexemes.iter().map(|lexeme| Item::Terminal(lexeme.token)));
+    assert_eq!(names(&reading, "?b"), "? NAME");
+    reading.review(&rules, Leeway::None, 0, &mut Oracle(regular(language))).unwrap();
+    assert_eq!(names(&reading, "?b ?1"), "? ~ NAME ? INTEGER");
 }
