@@ -95,9 +95,16 @@ fn slashed() -> Pattern {
 /// A regular expression that no parser takes which checks them.
 pub(super) const BROKEN_REGEX: &str = "/)q{2,1}(**/";
 
-/// Any text between slashes, with no flags. A slash in it is escaped, or stands in square brackets.
-pub(super) fn unchecked_regex() -> Pattern {
-    let piece = regex(r"\\[ -~]|\[([ -\[^-~]|\\[ -~])*\]|[ -)+-.0-Z\]-~\u{a0}-\u{2027}]").named("regex_piece");
+/// What only some of those parsers take in one, each with a regular expression that has it.
+pub(super) const REGEX_PIECES: [(&str, &str); 3] =
+    [(r"\\[ux]", r"/\x)\u)/"), (r"\[([ -\[^-~]|\\[ -~])*\]", "/[/)]q/"), (r"\r?\n|\t", "/q)\n)q/")];
+
+/// Any text between slashes, with no flags. It may have these pieces too.
+pub(super) fn unchecked_regex(pieces: impl Iterator<Item = &'static str>) -> Pattern {
+    let plain = r"[ -)+-.0-Z\]-~\u{a0}-\u{2027}]";
+    let escape = r"\\[ -tvwy-~]|\\x[0-9a-fA-F]{2}|\\u[0-9a-cA-CefEF][0-9a-fA-F]{3}";
+    let usual = regex(&format!(r"{escape}|\[([ -.0-\[^-~]|{escape})*\]|{plain}"));
+    let piece = pieces.map(regex).fold(usual, Pattern::or).named("regex_piece");
     Pattern::from("/").then(piece.clone()).then(piece.or("*").star()).then("/")
 }
 
@@ -155,6 +162,9 @@ pub(super) const ENCLOSURES: &[Enclosure] = &[
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\(", End::At(")")),
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\[", End::At("]")),
     enclosure(STRING, r"(%[A-Za-z]?|~[A-Za-z])\{", End::At("}")),
+    enclosure(STRING, "%[A-Za-z]!", End::At("!")),
+    enclosure(STRING, r"(%[A-Za-z]|~[A-Za-z])\|", End::At("|")),
+    enclosure(STRING, "(%[A-Za-z]|~[A-Za-z])/", End::At("/")),
     enclosure("EXPANSION", r"\$\{", End::At("}")),
     enclosure("SECTION", r"<!\[CDATA\[", End::At("]]>")),
     enclosure(DECLARATION, r"<\?xml [^<>]*\?>", End::Whole { member: r#"<?xml version="1.0"?>"# }),

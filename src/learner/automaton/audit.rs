@@ -78,9 +78,14 @@ impl Engine {
             self.refute(rejected, oracle).await;
         }
         // The best measure was a lucky one, so a later network stands unless it is clearly worse.
-        best.filter(|best| best.fault_distance > 2 * self.fault_distance).into_iter().for_each(|best| *self = best);
+        best.filter(|best| best.is_clearly_better_than(self)).into_iter().for_each(|best| *self = best);
         self.printed = None;
         false
+    }
+
+    /// Whether its faults are rarer by more than the chance of a sample explains.
+    pub(super) fn is_clearly_better_than(&self, other: &Self) -> bool {
+        self.fault_distance > 2 * other.fault_distance
     }
 
     /// Measures the distance between faults on a sample that should show about so many.

@@ -9,7 +9,6 @@ use super::audit::{FINE, Round, TYPICAL_LENGTH};
 use super::blame::Fault;
 use super::engine::{Engine, Oracle};
 use super::network::Edge;
-use super::refute::RARE;
 use crate::learner::asker::{all, pause};
 
 /// The most audits.
@@ -22,6 +21,9 @@ const FAULTS: usize = 96;
 /// guess is worth less.
 const UNSEEN_USES: f64 = 0.4;
 const GUESSED_USES: f64 = 0.1;
+
+/// An edge is rare if at most one in so many examples takes it.
+const RARE: usize = 200;
 
 impl Engine {
     pub(super) async fn concede(&mut self, oracle: &Oracle<'_>) {
@@ -78,7 +80,7 @@ impl Engine {
         }
     }
 
-    fn given_count(&self) -> usize {
+    pub(super) fn given_count(&self) -> usize {
         self.examples.iter().map(|example| example.copies).sum()
     }
 

@@ -26,10 +26,14 @@ pub(crate) struct Hints {
     pub(crate) nesting: Nesting,
     /// Tokens that part the elements of a list.
     pub(crate) separators: Vec<Token>,
+    /// Tokens that end statements.
+    pub(crate) terminators: Vec<Token>,
     /// Tokens that are words of the language. A construct that begins with one gets a rule of its own.
     pub(crate) keywords: Vec<Token>,
     /// By token: the wider ones that its text is a member of too.
     pub(crate) kinds: Vec<Vec<Token>>,
+    /// For a keyword that the parser may take as a name: the class of names.
+    pub(crate) namesakes: BTreeMap<Token, Token>,
     /// A token that says only that its neighbours touch. Guesses leave it alone, since it passes where it says nothing.
     pub(crate) touch: Option<Token>,
     /// Classes that were made for a few places. Elsewhere one member may pass by chance, so they are never guessed.
@@ -96,8 +100,6 @@ pub(crate) struct Engine {
     pub(super) objections: HashMap<(StateId, ModuleId), Vec<Word>>,
     /// Members that a module has failed to learn. Its callers learn them on their own.
     pub(super) failures: HashSet<(ModuleId, Word)>,
-    /// How often each rare token has been at fault.
-    pub(super) strikes: HashMap<Token, usize>,
     /// How often the fault of each short sentence has been mended.
     pub(super) mends: HashMap<Word, usize>,
     /// Edges that have been at fault.
@@ -149,7 +151,6 @@ impl Engine {
             enriched: BTreeSet::new(),
             objections: HashMap::new(),
             failures: HashSet::new(),
-            strikes: HashMap::new(),
             mends: HashMap::new(),
             banned: HashSet::new(),
             raw_contexts: BTreeSet::new(),
@@ -237,6 +238,7 @@ impl Engine {
             // What guessing can add is cheaper that way, and what the transplants add suggests more.
             self.guess(oracle).await;
             self.transplant(oracle).await;
+            self.trim().await;
         }
         self.guess(oracle).await;
         // A merge rests on a sample, so later it could undo what a counterexample has taught.
@@ -245,17 +247,27 @@ impl Engine {
         }
         self.audit_until(FINE / 2, oracle).await;
         self.prune().await;
+        self.trim().await;
         self.begin_narrowing();
         let mut is_precise = self.audit_finally(oracle).await;
+        self.trim().await;
         self.unshare().await;
         self.prune().await;
+        let unmerged = self.clone();
         if is_first && self.merge(oracle).await {
             self.prune().await;
-            is_precise = self.audit_finally(oracle).await;
+            let is_merged_precise = self.audit_finally(oracle).await;
+            if is_merged_precise || !unmerged.is_clearly_better_than(self) {
+                is_precise = is_merged_precise;
+            } else {
+                log::debug!("the merges are undone");
+                *self = unmerged;
+            }
         }
         if !is_precise && self.hints.is_corpus {
             self.concede(oracle).await;
         }
+        self.trim().await;
         self.drop_unused();
         log::debug!("the network:\n{self}");
     }

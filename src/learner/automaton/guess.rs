@@ -133,8 +133,10 @@ impl Engine {
                 return false;
             }
         }
+        if self.is_blind(edge.from, oracle).await {
+            return false;
+        }
         if self.keyword(edge.label).is_some()
-            && !self.has_kin(edge)
             && self.takes_strangers((module, &network.member(edge), prefix.len() - 1), strangers, oracle).await
         {
             return false;

@@ -1,15 +1,15 @@
-//! Merge: make one of two states, or of two groups, that the oracle does not tell apart.
+//! Merge: make one of two states that the oracle does not tell apart.
 //!
 //! Covering tries only a few targets for an edge, and narrowing copies states, so the same thing is often there twice,
 //! each time with what its own examples have shown. Merged, it has both, and fewer rules.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use hashbrown::HashSet;
 
 use super::engine::{Engine, Oracle};
-use super::network::{Edge, Label, ModuleId, StateId, Word};
+use super::network::{Edge, StateId, Word};
 use crate::learner::asker::{filter, pause, windows};
 
 /// A state is compared with so many of those that are most like it.
@@ -30,7 +30,7 @@ impl Engine {
         oracle.begin("merge");
         let size = self.network.edge_count();
         for _ in 0..MOST_PASSES {
-            if !(self.merge_groups(oracle).await | self.merge_states(oracle).await) {
+            if !self.merge_states(oracle).await {
                 break;
             }
         }
@@ -181,75 +181,13 @@ impl Engine {
         let own = &mut self.network[kept];
         own.witnesses.extend(Vec::from_iter(gone.witnesses.into_iter().filter(|new| !own.witnesses.contains(new))));
         self.enriched.remove(&other);
-        self.rename(&BTreeMap::from([(other, kept)]), None);
+        self.rename(other, kept);
     }
 
-    async fn merge_groups(&mut self, oracle: &Oracle<'_>) -> bool {
-        let network = &self.network;
-        let is_group = |&module: &ModuleId| network[module].opener.is_some() && network.is_used(module);
-        let mut groups = Vec::from_iter(network.modules().filter(is_group));
-        groups.sort_by_key(|&module| Reverse(self.visits(network[module].exit)));
-        let pairs = groups.iter().enumerate().flat_map(|(index, &kept)| {
-            let others =
-                groups[index + 1..].iter().filter(move |&&other| network[other].opener == network[kept].opener);
-            others.map(move |&other| [kept, other])
-        });
-        let are_alike = async |&[one, other]: &[ModuleId; 2]| {
-            pause().await;
-            let Some(trials) = self.group_trials(one, other).zip(self.group_trials(other, one)) else { return false };
-            let trials = [trials.0, trials.1].concat();
-            trials.is_empty() || self.holds_alike(trials, oracle).await
-        };
-        let mut changed = HashSet::new();
-        for pair @ [kept, other] in filter(pairs, are_alike).await {
-            if pair.iter().all(|module| !changed.contains(module)) {
-                changed.extend(pair);
-                self.join_groups(kept, other);
-            }
-        }
-        self.network.refresh();
-        !changed.is_empty()
-    }
-
-    /// The same as [`trials`](Self::trials), for the places that call a group.
-    fn group_trials(&self, module: ModuleId, model: ModuleId) -> Option<Vec<[Word; 2]>> {
-        let network = &self.network;
-        let mut members = self.further_ways(network[model].start, [network[module].start].into());
-        let is_cut = |edge: &Edge| self.is_barred(Edge { label: Label::Call(model), ..*edge });
-        if network[module].callers.iter().any(is_cut) || members.iter().any(|member| self.derives(module, member)) {
-            return None;
-        }
-        members.truncate(2 * TRIALS);
-        let lacking = self.variants.get(&module).into_iter().flat_map(|variant| &variant.refused);
-        members.splice(..0, lacking.filter(|member| self.derives(model, member)).cloned());
-        let mut callers = network[module].callers.clone();
-        callers.sort_by_key(|&edge| Reverse(self.weight(edge)));
-        let places = Vec::from_iter(callers.iter().map(|edge| self.place(edge.from, &network[edge.to].suffix)));
-        let in_first = members.iter().map(|member| (&network[module].contexts[0], member));
-        let trials = in_first.chain(places.iter().cycle().zip(members.iter().cycle()).take(places.len().max(TRIALS)));
-        Some(trials.map(|(place, member)| [place, &network[model].contexts[0]].map(|own| own.wrap(member))).collect())
-    }
-
-    /// Moves the edges and the callers of a group to another.
-    fn join_groups(&mut self, kept: ModuleId, other: ModuleId) {
-        log::debug!("merge <{}> and <{}>", kept.0, other.0);
-        let (gone, own) = (self.network[other].clone(), &self.network[kept]);
-        let mut states = BTreeMap::from([(gone.start, own.start), (gone.exit, own.exit)]);
-        for state in gone.states {
-            let model = self.network[state].clone();
-            states.entry(state).or_insert_with(|| self.network.add_state(kept, model.kernels[0].clone(), model.suffix));
-        }
-        self.variants.remove(&other);
-        self.variants.remove(&kept);
-        self.rename(&states, Some([other, kept]));
-    }
-
-    /// Puts other states in the place of some, and perhaps one callee in that of another, wherever edges are kept.
-    fn rename(&mut self, states: &BTreeMap<StateId, StateId>, callees: Option<[ModuleId; 2]>) {
-        let state = |state| states.get(&state).copied().unwrap_or(state);
-        let callee = |callee| callees.filter(|[old, _]| *old == callee).map_or(callee, |[_, new]| new);
-        let label = |label| if let Label::Call(module) = label { Label::Call(callee(module)) } else { label };
-        let renamed = |edge: Edge| Edge { from: state(edge.from), label: label(edge.label), to: state(edge.to) };
+    /// Puts a state in the place of another, wherever edges are kept.
+    fn rename(&mut self, old: StateId, new: StateId) {
+        let state = |state| if state == old { new } else { state };
+        let renamed = |edge: Edge| Edge { from: state(edge.from), to: state(edge.to), ..edge };
         let moved = Vec::from_iter(self.network.edges().filter(|&edge| renamed(edge) != edge));
         for example in BTreeSet::from_iter(moved.iter().flat_map(|&edge| self.users(edge))) {
             let edges = BTreeSet::from_iter(self.examples[example].edges.iter().copied().map(renamed));
@@ -264,10 +202,10 @@ impl Engine {
         }
         self.banned.extend(Vec::from_iter(self.banned.iter().copied().map(renamed)));
         self.postponed.rename(renamed);
-        let mut objections = Vec::from_iter(self.objections.extract_if(|&key, _| (state(key.0), callee(key.1)) != key));
+        let mut objections = Vec::from_iter(self.objections.extract_if(|&(from, _), _| from == old));
         objections.sort_unstable();
-        for ((from, old), members) in objections {
-            members.into_iter().for_each(|member| self.object(state(from), callee(old), member));
+        for ((_, callee), members) in objections {
+            members.into_iter().for_each(|member| self.object(new, callee, member));
         }
     }
 }

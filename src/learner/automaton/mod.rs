@@ -28,6 +28,7 @@ mod strangers;
 #[cfg(test)]
 mod tests;
 mod transplant;
+mod trim;
 
 use std::collections::BTreeSet;
 

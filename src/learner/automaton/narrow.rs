@@ -55,20 +55,30 @@ impl Engine {
         if let Some(guess) = ends.into_iter().flatten().find(|&edge| self.is_guess(edge)) {
             return self.ban(guess);
         }
+        // A copy that no example comes to would be trimmed.
+        let entrance = call.as_ref().map_or(first, |call| call.edge);
+        let needs_copy = async || match &call {
+            Some(call) => self.known_variant(call, oracle).await.is_none(),
+            None => true,
+        };
+        if self.hints.is_corpus && self.weight(entrance) == 0 && needs_copy().await {
+            return self.ban(entrance);
+        }
         if !self.has_room() {
             return;
         }
         if let Some(call) = call {
-            let former = spare.map(|edge| (edge, self.clone()));
-            let most_edges = if spare.is_some() { self.network.edge_count() + DEAR } else { usize::MAX };
+            let former = self.hints.is_corpus.then(|| self.clone());
+            let room = if spare.is_some() { DEAR } else { FURTHER_ROOM };
+            let most_edges = if former.is_some() { self.network.edge_count() + room } else { usize::MAX };
             let core = (module, [self.network.through(first), suffix].concat());
             self.narrow_call(call, core, most_edges, oracle).await;
             // What is refused at any depth needs a variant of nearly every module.
-            if let Some((edge, former)) = former
-                && self.network.edge_count() > most_edges
-            {
+            if let Some(former) = former.filter(|_| self.network.edge_count() > most_edges) {
                 *self = former;
-                self.sacrifice(edge).await;
+                if let Some(edge) = spare {
+                    self.sacrifice(edge).await;
+                }
             }
             return;
         }

@@ -53,6 +53,8 @@ pub(crate) struct Witness {
 #[derive(Clone, Debug)]
 pub(crate) struct State {
     pub(crate) module: ModuleId,
+    /// The state that it is a copy of, however remotely, or else itself.
+    pub(crate) original: StateId,
     pub(crate) outgoing: Vec<Edge>,
     pub(crate) incoming: Vec<Edge>,
     /// Strings from the module's start that every edge from here must suit. The first stands for the state in queries.
@@ -227,6 +229,7 @@ impl Network {
         let (outgoing, incoming, witnesses) = Default::default();
         self.states.push(State {
             module,
+            original: id,
             outgoing,
             incoming,
             kernels: vec![prefix],

@@ -88,12 +88,13 @@ impl Engine {
     }
 
     /// Drops the edges that are on no path from the start of their module to its exit.
-    fn drop_dead_ends(&mut self) {
+    pub(super) fn drop_dead_ends(&mut self) {
         loop {
             self.network.refresh();
             let network = &self.network;
             let is_dead = |edge: &Edge| {
                 !network[edge.to].is_live
+                    || matches!(edge.label, Label::Call(callee) if !network[network[callee].start].is_live)
                     || network[edge.from].incoming.iter().all(|other| other.from == edge.from)
                         && edge.from != network[network[edge.from].module].start
             };

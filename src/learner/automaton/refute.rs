@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
-use super::blame::{Call, Fault};
+use super::blame::Call;
 use super::cut::LIGHT;
-use super::engine::{Engine, Example, Oracle, Stage};
-use super::network::{Edge, Label, Word};
+use super::engine::{Engine, Oracle, Stage};
+use super::network::{Edge, Word};
 use crate::learner::asker::{all, both, filter, pause};
 
 /// How often a sentence is traced anew, if the network still or again derives it.
@@ -15,10 +15,6 @@ const MOST_PASSES: usize = 12;
 
 /// How often the same short sentence is mended.
 const MOST_MENDS: usize = 6;
-
-/// A token is given up after so many faults, if at most one in so many examples has it.
-const STRIKES: usize = 8;
-pub(super) const RARE: usize = 200;
 
 impl Engine {
     /// Mends the faults of the sentences, and keeps the examples covered.
@@ -55,7 +51,7 @@ impl Engine {
                 }));
                 let (sentence, cuts) = (fault.sentence.clone(), self.banned.len());
                 let is_open = fault.edges().all(|edge| self.network.has(edge));
-                if is_open && !self.is_stubborn(&sentence) && !self.gives_up_on(&fault) {
+                if is_open && !self.is_stubborn(&sentence) {
                     match self.stage {
                         Stage::Growing => suspects.extend(self.mend(fault, oracle).await),
                         Stage::Narrowing { .. } => self.narrow(fault, oracle).await,
@@ -93,36 +89,6 @@ impl Engine {
     /// Whether a sentence has come back so often that to mend it again would only add states.
     fn is_stubborn(&self, sentence: &Word) -> bool {
         self.mends.get(sentence).is_some_and(|&mends| mends >= MOST_MENDS)
-    }
-
-    /// Gives up a rare token that is at fault again and again, and the examples that have it. Says whether it did.
-    ///
-    /// Such a token mostly obeys a rule that no grammar can state, as a label does that must be defined just once.
-    fn gives_up_on(&mut self, fault: &Fault) -> bool {
-        let edges = || [&fault.first].into_iter().chain(&fault.between);
-        if edges().any(|&edge| self.is_guess(edge)) {
-            return false;
-        }
-        // A fault that begins at the end of a module is about what that has just read.
-        let before = self.network[fault.first.from].incoming.iter().filter(|_| fault.first.label == Label::Empty);
-        let token = |edge: &Edge| if let Label::Token(token) = edge.label { Some(token) } else { None };
-        for token in BTreeSet::from_iter(edges().chain(before).filter_map(token)) {
-            let has = |example: &&Example| example.text.tokens.contains(&token);
-            let given = || self.examples.iter().filter(|example| example.copies > 0);
-            if given().filter(has).nth(given().count() / RARE).is_some()
-                || *self.strikes.entry(token).and_modify(|strikes| *strikes += 1).or_default() < STRIKES
-                || given().count() < RARE
-            {
-                continue;
-            }
-            log::debug!("given up on {}", self.show(&[token]));
-            let users = Vec::from_iter((0..self.examples.len()).filter(|&index| has(&&self.examples[index])));
-            let edges = Vec::from_iter(self.network.edges().filter(|edge| edge.label == Label::Token(token)));
-            edges.into_iter().for_each(|edge| self.ban(edge));
-            users.into_iter().for_each(|example| self.settle(example, None));
-            return true;
-        }
-        false
     }
 
     /// The outermost call that has read a true member of its callee, if its own place refuses that.

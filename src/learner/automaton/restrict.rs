@@ -189,6 +189,7 @@ impl Engine {
                 if [model, self.base(model)].map(Label::Call).contains(&label) { Label::Call(module) } else { label };
             self.inherit(original, Edge { from: copies[&from], label, to });
         }
+        copies.into_iter().for_each(|(model, copy)| self.network[copy].original = self.network[model].original);
         (module, dropped)
     }
 }

@@ -108,7 +108,7 @@ impl Engine {
     pub(super) fn add_twin(&mut self, model: StateId, prefix: Word) -> StateId {
         let model = self.network[model].clone();
         let twin = self.network.add_state(model.module, prefix, model.suffix);
-        self.network[twin].witnesses = model.witnesses;
+        (self.network[twin].witnesses, self.network[twin].original) = (model.witnesses, model.original);
         twin
     }
 

@@ -2,11 +2,11 @@
 //! would only add rules and faults. A *stranger*, a keyword that stands in for nothing else, shows such a place.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::engine::{Engine, Oracle};
 use super::fits::hold;
-use super::network::{Edge, Label, ModuleId};
+use super::network::{Edge, Label, ModuleId, StateId};
 use crate::learner::Token;
 
 /// So many strangers have to pass, since one may fit as the keyword that it is.
@@ -36,15 +36,16 @@ impl Engine {
         self.network[edge.from].outgoing.iter().copied().filter(move |&other| other.to == edge.to && other != edge)
     }
 
-    /// Whether the examples have a keyword between these states that they have beside this one elsewhere.
-    pub(super) fn has_kin(&self, edge: Edge) -> bool {
-        let is_usual = |edge: &Edge| self.keyword(edge.label).is_some() && self.weight(*edge) > 1;
-        let kin = Vec::from_iter(self.beside(edge).filter(is_usual).map(|other| other.label));
-        let models = self.network.edges().filter(|model| !kin.is_empty() && model.label == edge.label);
-        models.filter(is_usual).any(|model| self.beside(model).filter(is_usual).any(|own| kin.contains(&own.label)))
+    /// Whether anything passes at a state from which the examples go on in few ways, as in a comment that is not known.
+    pub(super) async fn is_blind(&self, state: StateId, oracle: &Oracle<'_>) -> bool {
+        let own = &self.network[state];
+        let labels = BTreeSet::from_iter(own.outgoing.iter().map(|edge| edge.label));
+        let line = self.nonsense.iter().filter(|token| !self.hints.terminators.contains(token));
+        let prefix = Vec::from_iter(self.network.prefix(state).iter().chain(line).copied());
+        2 * labels.len() < self.nonsense.len() && self.fits(own.module, &prefix, &own.suffix, oracle).await
     }
 
-    /// Whether a member of a module stays one with any keyword at a place.
+    /// Whether a member of a module stays one with any keyword at a place, or with a name for a keyword that can be one.
     pub(super) async fn takes_strangers(
         &self,
         (module, member, place): (ModuleId, &[Token], usize),
@@ -52,9 +53,12 @@ impl Engine {
         oracle: &Oracle<'_>,
     ) -> bool {
         let others = Vec::from_iter(strangers.iter().filter(|&&stranger| stranger != member[place]).take(STRANGERS));
-        let with = |&stranger| {
+        let with = |&stranger: &Token| {
             self.network[module].contexts[0].wrap(&[&member[..place], &[stranger], &member[place + 1..]].concat())
         };
+        if let Some(name) = self.hints.namesakes.get(&member[place]) {
+            return oracle.accepts(with(name)).await;
+        }
         others.len() == STRANGERS && hold(others.into_iter().map(with), oracle).await
     }
 }

@@ -223,6 +223,62 @@ fn a_keyword_is_not_guessed_where_any_would_pass_as_a_name() {
 }
 
 #[test]
+fn a_keyword_that_can_be_a_name_is_not_guessed_in_the_place_of_one() {
+    let target = target(r#"s ::= ("i" [vn] "!" | "." [vn] "%")*"#);
+    let examples = ["iv!", "in!.v%", ".v%iv!", ".v%.v%in!"].map(word);
+    let guesses = |namesakes| {
+        let mut engine = Engine::new(Hints { keywords: word("in"), namesakes, names: names(), ..Hints::default() }, 0);
+        run(&target, async |oracle| engine.learn(examples.to_vec(), oracle).await);
+        engine.derives(ModuleId::TOP, &word(".n%"))
+    };
+    assert!(guesses([].into()));
+    assert!(!guesses([(word("n")[0], word("v")[0])].into()));
+}
+
+#[test]
+fn a_place_that_takes_anything_is_blind() {
+    let target = target(r##"s ::= ([abc] "=" [abc] | "#" [a-c=#]*) ";""##);
+    let mut engine = learned(&target, ["a=b;", "#a;"].map(word));
+    engine.nonsense = word("=abc==cba=abc==cba=abc==cba=");
+    let is_blind = |prefix| {
+        let state = engine.chart(ModuleId::TOP, &word(prefix)).states(1).next().unwrap();
+        run(&target, async |oracle| engine.is_blind(state, oracle).await)
+    };
+    assert_eq!(["#", "a"].map(is_blind), [true, false]);
+}
+
+#[test]
+fn a_state_that_no_example_comes_to_is_trimmed_only_from_a_large_corpus() {
+    let target = target(r#"s ::= "a" "b" | "c" "d" [xy] "e""#);
+    let keeps = |copies| {
+        let mut engine = Engine::new(Hints { names: names(), is_corpus: true, ..Hints::default() }, 0);
+        run(&target, async |oracle| {
+            engine.grow(vec![word("ab"); copies], oracle).await;
+            engine.examples.push(Example::new(ModuleId::TOP, engine.hints.nesting.nest(word("cdxe"))));
+            engine.cover(oracle).await;
+            engine.trim().await;
+        });
+        ["ab", "cdxe"].map(|text| engine.derives(ModuleId::TOP, &word(text)))
+    };
+    assert_eq!([2, 1000].map(keeps), [[true, true], [true, false]]);
+}
+
+#[test]
+fn statements_are_a_phrase_where_each_block_has_a_header() {
+    let target = target(
+        r#"s ::= statement statement+
+           statement ::= ("v" "=" [v1] | "p" [v1] | "r" | "k" | "g" "v" | "{" "v" ";" s "}" | "[" "1" ";" s "]") ";""#,
+    );
+    let nesting = Nesting { brackets: vec![bracket("[", "]"), bracket("{", "}")], ..Nesting::default() };
+    let mut engine = Engine::new(Hints { nesting, terminators: word(";"), names: names(), ..Hints::default() }, 0);
+    run(&target, async |oracle| engine.learn(target.sampler(6).take(200).collect(), oracle).await);
+    assert_same(&engine, &target);
+    let is_statement =
+        |&module: &ModuleId| ["v=1;", "r;", "{v;r;k;};"].iter().all(|own| engine.derives(module, &word(own)));
+    assert!(engine.lists.iter().any(is_statement), "{engine}");
+}
+
+#[test]
 fn states_are_merged_only_if_they_go_on_alike() {
     let merged = |bnf| {
         let mut engine = Engine::new(Hints { names: names(), ..Hints::default() }, 0);

@@ -19,7 +19,10 @@ use crate::learner::asker::{all, filter, pause};
 const TRIALS_AN_EDGE: usize = 10;
 
 /// What fewer than one example in so many is expected to need is not worth its rules.
-const RAREST: f64 = 20_000.0;
+const RAREST: f64 = 2_000.0;
+
+/// A corpus with a lower share of novel examples has shown what transplants would, and they only add faults.
+const LEAST_NOVELTY: f64 = 0.3;
 
 /// A model keeps so many rivals.
 const RIVALS: usize = 64;
@@ -111,6 +114,9 @@ fn shared<'l>(one: impl Iterator<Item = &'l Label>, other: impl Iterator<Item = 
 
 impl Engine {
     pub(super) async fn transplant(&mut self, oracle: &Oracle<'_>) {
+        if self.hints.is_corpus && self.novelty() < LEAST_NOVELTY {
+            return;
+        }
         oracle.begin("transplant");
         let (fans, strangers) = (self.fans().await, self.strangers());
         let mut agenda = Agenda::new(&fans, self.covered_examples().count()).await;
@@ -143,7 +149,9 @@ impl Engine {
                 let is_name = async |&at: &usize| {
                     self.takes_strangers((own.module, &own.text.tokens, at), &strangers, oracle).await
                 };
-                self.is_one(own.module, &own.text, oracle).await && filter(places, is_name).await.is_empty()
+                self.is_one(own.module, &own.text, oracle).await
+                    && !self.is_blind(fans[trial.fan].state, oracle).await
+                    && filter(places, is_name).await.is_empty()
             };
             let verdicts = all(window.iter().map(passes)).await;
             for ((trial, example), passes) in window.into_iter().zip(verdicts) {
@@ -157,6 +165,16 @@ impl Engine {
         }
         self.audit_until(ROUGH, oracle).await;
         self.widen(oracle).await;
+    }
+
+    /// The share of the user's examples that take an edge which no other does. By Good and Turing, a further one is as
+    /// likely to need a new edge.
+    fn novelty(&self) -> f64 {
+        let uses = self.given_weights();
+        let is_novel = |example: &&Example| example.copies == 1 && example.edges.iter().any(|edge| uses[edge] == 1.0);
+        let novelty = self.examples.iter().filter(is_novel).count() as f64 / self.given_count() as f64;
+        log::debug!("the share of novel examples is {novelty:.2}");
+        novelty
     }
 }
 

@@ -6,12 +6,15 @@ use super::Study;
 use super::corpus::{Document, Gap, Occurrence, commonest, occurrences};
 use crate::learner::asker::{all, failing, filter};
 use crate::lexer::{Joint, ModeId, Token, Tokens};
-use crate::text::chars::span;
+use crate::text::chars::{is_mark, span};
 use crate::text::habits::{SOLID_JUNK, STRING};
 use crate::text::site::{Edit, Site, edited};
 
 /// An example with fewer lines often passes however it is indented.
 const FEW_LINES: usize = 10;
+
+/// A mark that begins lines is tried after so many kinds of token.
+const LEFTS: usize = 4;
 
 /// A gap at which a line break is taken out, or put in.
 #[derive(Clone)]
@@ -31,12 +34,14 @@ impl Flip<'_, '_> {
     }
 }
 
-/// Where line breaks count in some modes: after every token of `rows`, between any left and any right of `pairs`, and
-/// within each pair of `refusing`.
+/// Where line breaks count in some modes: after every token of `rows` unless one of `continuing` follows, between any
+/// left and any right of `pairs`, and within each pair of `refusing`.
 #[derive(Clone, Debug, Default)]
 struct Table {
     modes: Vec<ModeId>,
     rows: BTreeMap<Token, bool>,
+    /// Marks that go on with the line before, as the point of a chained call may.
+    continuing: BTreeSet<Token>,
     /// Neighbours that need a break. One ends something and the other begins something, whatever its partner.
     pairs: Vec<(Token, Token)>,
     /// Neighbours that take none.
@@ -56,7 +61,10 @@ impl Study<'_, '_, '_> {
             return;
         }
         let documents = self.documents().await;
-        let tables = self.tables(&documents).await;
+        let mut tables = self.tables(&documents).await;
+        for table in &mut tables {
+            table.continuing = self.continuing_marks(table, &documents).await;
+        }
         let Some(main) = tables.iter().find(|table| table.modes.contains(&ModeId::default())) else {
             return self.set_breaks(&tables);
         };
@@ -180,9 +188,34 @@ impl Study<'_, '_, '_> {
         tables
     }
 
+    /// The marks before which a line break does nothing, and a semicolon fails.
+    async fn continuing_marks(&self, table: &Table, documents: &[Document<'_>]) -> BTreeSet<Token> {
+        let is_open = |&(document, index): &Occurrence| {
+            let context = document.context(index);
+            table.modes.contains(&context.mode)
+                && table.rows.get(&context.before) == Some(&true)
+                && document.text[document.gap(index)].trim().is_empty()
+                && self.draft.text(document.token(index)).is_some_and(|text| text.chars().all(is_mark))
+        };
+        let gaps = occurrences(documents).filter(|_| self.is_thorough() && self.draft.known_literal(";").is_some());
+        let gaps = gaps.filter(is_open).map(|own @ (document, at)| ((document.context(at), document.token(at)), own));
+        let mut marks = BTreeMap::<_, [Vec<Site>; 2]>::new();
+        for (_, (document, index)) in commonest(gaps) {
+            let sites = marks.entry(document.token(index)).or_default();
+            let sites = &mut sites[usize::from(document.context(index).gap == Gap::Break)];
+            sites.extend((sites.len() < LEFTS).then(|| Site::at(document.text, document.gap(index))));
+        }
+        let continues = async |(_, [joined, broken]): &(Token, [Vec<Site>; 2])| {
+            let is_idle = async |site: &&Site| site.verdicts(self.probe, [" ", "\n", ";"]).await == [true, true, false];
+            !broken.is_empty()
+                && filter(joined.iter().chain(broken), is_idle).await.len() == joined.len() + broken.len()
+        };
+        filter(marks, continues).await.into_iter().map(|(mark, _)| mark).collect()
+    }
+
     fn set_breaks(&mut self, tables: &[Table]) {
         let definition = &mut self.draft.definition;
-        for Table { modes, rows, pairs, refusing } in tables {
+        for Table { modes, rows, continuing, pairs, refusing } in tables {
             let with = |wanted| {
                 BTreeSet::from_iter(rows.iter().filter(|(_, is_full)| **is_full == wanted).map(|(&before, _)| before))
             };
@@ -200,9 +233,9 @@ impl Study<'_, '_, '_> {
                 pairs.iter().copied().filter(|(left, _)| !full.contains(left)).unzip();
             if full.len() > 2 * free.len() {
                 free.insert(Token::EDGE);
-                joint(Tokens::Except(free), Tokens::ALL);
+                joint(Tokens::Except(free), Tokens::Except(continuing.clone()));
             } else if !full.is_empty() {
-                joint(Tokens::Only(full.clone()), Tokens::ALL);
+                joint(Tokens::Only(full.clone()), Tokens::Except(continuing.clone()));
             }
             if !left.is_empty() {
                 joint(Tokens::Only(left), Tokens::Only(right));

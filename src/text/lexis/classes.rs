@@ -29,6 +29,8 @@ pub(super) struct Choices {
     passed: HashMap<Place, Option<Token>>,
     /// The keywords that have been checked for being reserved.
     pub(super) judged: HashSet<Token>,
+    /// The reserved keywords that the parser takes as names too, each with the class of those.
+    pub(super) namesakes: Vec<[Token; 2]>,
     pub(super) are_caseless: Option<bool>,
     /// Whether names with a capital are of other classes than those without.
     pub(super) are_cased: bool,

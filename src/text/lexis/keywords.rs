@@ -115,7 +115,9 @@ impl Study<'_, '_, '_> {
             verdicts.extend(all(further.iter().map(|(_, text)| is_reserved(text))).await);
         }
         for ((token, _), is_reserved) in keywords.iter().chain(&further).zip(verdicts) {
-            let is_reserved = is_reserved || self.is_thorough() && !self.is_also_name(*token, class, documents).await;
+            let is_namesake = !is_reserved && self.is_thorough() && !self.is_also_name(*token, class, documents).await;
+            self.choices.namesakes.extend(is_namesake.then_some([*token, class]));
+            let is_reserved = is_reserved || is_namesake;
             self.draft.kind_mut(*token).role = if is_reserved { Role::Token } else { Role::Soft };
             if !is_reserved {
                 self.choices.forget(*token);

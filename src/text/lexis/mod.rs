@@ -71,6 +71,11 @@ impl<'t> Reading<'t> {
         let study = probe.run(oracle, Study::of(texts, seed, &probe))?;
         Ok(study.into_reading())
     }
+
+    /// The reserved keywords that the parser takes as names too, each with the class of those.
+    pub(super) fn namesakes(&self) -> impl Iterator<Item = [Token; 2]> {
+        self.notes.iter().flat_map(|notes| notes.choices.namesakes.iter().copied())
+    }
 }
 
 /// The work on one lexer.

@@ -10,8 +10,8 @@ use crate::learner::asker::{all, pause};
 use crate::lexer::{Form, Kind, Matcher, Pattern, Role, Token};
 use crate::text::chars::{Chars, LOWER, QUOTES, is_wordy, sibling, span};
 use crate::text::habits::{
-    BROKEN_REGEX, CHARACTER, CODE_JUNK, COMMENT, ENCLOSURES, Enclosure, End, HOLES, JUNK, REGEX, SOLID_JUNK, STRING,
-    unchecked_regex,
+    BROKEN_REGEX, CHARACTER, CODE_JUNK, COMMENT, ENCLOSURES, Enclosure, End, HOLES, JUNK, REGEX, REGEX_PIECES,
+    SOLID_JUNK, STRING, unchecked_regex,
 };
 use crate::text::shapes::Body;
 use crate::text::site::{Site, excerpt};
@@ -82,7 +82,7 @@ impl Study<'_, '_, '_> {
             Some(gate) => probe.accepts(gate).await,
             None => true,
         };
-        let passes = passes && !self.needs_no_opener(lead, text).await;
+        let passes = passes && !self.needs_no_opener(lead, text, search).await;
         let changed = match &lead.question {
             Question::Opens { habit, opener, context, word } => {
                 let key = (*habit, opener.clone());
@@ -182,11 +182,14 @@ impl Study<'_, '_, '_> {
 
     /// Whether a whole token passes without its first character too, as it does in free text or an unknown string, or
     /// anything passes after that character, as in a comment.
-    async fn needs_no_opener(&self, lead: &Lead, text: &str) -> bool {
+    async fn needs_no_opener(&self, lead: &Lead, text: &str, search: &Search) -> bool {
         let (Question::Opens { habit, .. } | Question::Member { habit, .. }) = lead.question else { return false };
         let End::Whole { member } = ENCLOSURES[habit].end else { return false };
         let site = Site::at(text, lead.start..lead.end);
-        site.takes(self.probe, &member[1..]).await || site.takes(self.probe, &[&member[..1], JUNK].concat()).await
+        // Once the habit holds, that character opens no comment, and junk passes only if a later one closes it.
+        let is_known = search.found.keys().any(|key| key.0 == habit);
+        site.takes(self.probe, &member[1..]).await
+            || !is_known && site.takes(self.probe, &[&member[..1], JUNK].concat()).await
     }
 
     /// Learns the kind of a habit that has no token yet, if it holds here.
@@ -227,7 +230,9 @@ impl Study<'_, '_, '_> {
             End::Whole { member } => {
                 let pattern = if enclosure.name == REGEX && site.takes(probe, BROKEN_REGEX).await {
                     let flags = site.filter(probe, LOWER.chars(), |flag| format!("/q/{flag}")).await;
-                    unchecked_regex().then(Pattern::set(Chars::from_iter(flags)).star())
+                    let pieces = site.filter(probe, REGEX_PIECES, |(_, member)| member.to_string()).await;
+                    unchecked_regex(pieces.into_iter().map(|(piece, _)| piece))
+                        .then(Pattern::set(Chars::from_iter(flags)).star())
                 } else {
                     enclosure.safe_part()
                 };

@@ -319,3 +319,21 @@ fn the_sentences_of_the_rules_show_gaps_that_no_example_has() {
     reading.review(&rules, Leeway::None, 0, &mut Oracle(regular(language))).unwrap();
     assert_eq!(names(&reading, "?b ?1"), "? ~ NAME ? INTEGER");
 }
+
+#[test]
+fn a_line_break_does_not_count_before_a_mark_that_goes_on_with_the_line() {
+    let statement = r"[a-z]+ *= *[a-z]+([ \n]*\. *[a-z]+)*";
+    let language = format!(r"[ \n]*({statement} *[;\n][ \n]*)*({statement} *)?");
+    let examples = corpus(&["W = W\n", "W = W . W ; W = W\n", "W = W\n  . W\n"]);
+    assert_eq!(
+        names(&read(&language, &examples), "a = b\n. c\nd = e\n"),
+        "NAME = NAME . NAME NEWLINE NAME = NAME NEWLINE"
+    );
+}
+
+#[test]
+fn a_regular_expression_may_span_lines_where_the_parser_lets_it() {
+    let language = r"([ \n]*[a-z]+ *[=~] *([0-9]+|/([^/\\]|\\.)+/[imx]*) *;)*[ \n]*";
+    let examples = corpus(&["W = N ;\n", "W = /W+/i ;\n", "W ~ /W/ ;\nW ~ /W/ ;\n"]);
+    assert_eq!(names(&read(language, &examples), "a ~ /b\n  (c)/x;"), "NAME ~ REGEX ;");
+}

@@ -1,6 +1,7 @@
 //! The automaton learner on the tokens of a text.
 
 use super::{Interpreter, Structure, brackets, hints};
+use crate::learner::Token;
 use crate::learner::automaton::{Engine, Word};
 use crate::text::examiner::Examiner;
 use crate::text::lexis::{Leeway, Reading};
@@ -13,6 +14,7 @@ pub(super) fn learn<'t>(
     examiner: &mut Examiner,
 ) -> (Structure<'t>, Result<()>) {
     let mut engine = Engine::new(hints::of(&reading.speller.lexer, &super::words(reading)), seed);
+    engine.hints.namesakes = reading.namesakes().map(|pair| pair.map(|token| Token(token.0)).into()).collect();
     let outcome = work(&mut engine, reading, proposals, seed, examiner);
     let mut rules = rules(&engine);
     let outcome = outcome.and_then(|()| reading.review(&rules, Leeway::None, seed, examiner));

@@ -40,6 +40,8 @@ pub(super) fn of(lexer: &Lexer, words: &[Word]) -> Hints {
         separators: separators(lexer),
         keywords: keywords(lexer).collect(),
         kinds,
+        terminators: literal(lexer, ";").into_iter().chain([Token(lexer::Token::NEWLINE.0)]).collect(),
+        namesakes: BTreeMap::new(),
         local,
         are_characters: lexer.nests.is_empty(),
         is_corpus: true,

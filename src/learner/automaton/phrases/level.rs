@@ -60,6 +60,12 @@ impl<'w> Corpus<'w> {
         Self { words, levels }
     }
 
+    /// Whether the examples have more than two terminators each, on average.
+    pub(super) fn has_lines(&self, terminators: &[Token]) -> bool {
+        let tokens = self.words.iter().flat_map(|word| &word.tokens);
+        tokens.filter(|token| terminators.contains(token)).count() > 2 * self.words.len()
+    }
+
     pub(super) fn text(&self, level: &Level, items: Range<usize>) -> &'w [Token] {
         &self.words[level.example].tokens[level.tokens(items)]
     }

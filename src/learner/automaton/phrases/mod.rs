@@ -19,6 +19,8 @@ use hashbrown::HashSet;
 
 use self::concept::{Concept, LEAST, Survey};
 use self::level::Corpus;
+use self::usage::Source;
+use super::audit::EARLY;
 use super::chart::Chart;
 use super::engine::{Engine, Example, Oracle};
 use super::nesting::Nested;
@@ -50,10 +52,32 @@ impl Engine {
         oracle.begin("phrases");
         let corpus = Corpus::of(texts).await;
         self.nonsense = usage::nonsense(&corpus, self.hints.touch);
-        let constituents = usage::constituents(&corpus, &self.hints.separators);
-        let usages = usage::usages(&corpus, &constituents).await;
+        let mut proposals = self.survey(&corpus, Source::Levels, oracle).await;
+        // Where a block begins with a header, no statement ever stands alone between brackets.
+        let terminators = &self.hints.terminators;
+        let is_statement = |Proposal { concept, .. }: &Proposal| {
+            let ends = |kernel: &Word| kernel.last().is_some_and(|last| terminators.contains(last));
+            concept.repeats && concept.kernels.iter().all(ends)
+        };
+        let has_lines = |Proposal { concept, .. }: &Proposal| {
+            concept.repeats && concept.kernels.iter().flatten().any(|token| terminators.contains(token))
+        };
+        if corpus.has_lines(terminators) && !proposals.iter().any(has_lines) {
+            let others = self.survey(&corpus, Source::Lines, oracle).await;
+            if others.iter().any(|own| own.is_trusted && is_statement(own)) {
+                proposals = others;
+            }
+        }
+        self.proposals.extend(proposals);
+        self.adopt_phrases(oracle).await;
+    }
+
+    /// The concepts that grow from the places with the most varied constituents.
+    async fn survey(&self, corpus: &Corpus<'_>, source: Source, oracle: &Oracle<'_>) -> Vec<Proposal> {
+        let constituents = usage::constituents(corpus, &self.hints, source);
+        let usages = usage::usages(corpus, &constituents).await;
         let survey = Survey {
-            corpus: &corpus,
+            corpus,
             constituents: &constituents,
             usages: &usages,
             separators: &self.hints.separators,
@@ -83,13 +107,15 @@ impl Engine {
                 tried.push(rows);
             }
         }
+        let mut proposals = Vec::<Proposal>::new();
         for concept in known {
+            log::debug!("a concept has the kernel {}", self.show(&concept.kernels[0]));
             let members = concept.members.iter().take(SEEDS).map(|&id| constituents[id].text.to_vec()).collect();
             // The best list and the best other phrase are seldom wrong, and much would be learned in vain without them.
-            let is_trusted = self.proposals.iter().all(|other| other.concept.repeats != concept.repeats);
-            self.proposals.push(Proposal { concept, members, is_trusted });
+            let is_trusted = proposals.iter().all(|other| other.concept.repeats != concept.repeats);
+            proposals.push(Proposal { concept, members, is_trusted });
         }
-        self.adopt_phrases(oracle).await;
+        proposals
     }
 
     /// Adds the proposed phrases that are trusted, or that the network has copies of and that then make it smaller.
@@ -111,39 +137,28 @@ impl Engine {
                 return;
             };
             let proposal = self.proposals.remove(best);
-            if self.is_continuation(&proposal.concept.kernels, oracle).await {
-                continue;
-            }
             let former = self.clone();
             let seeds = self.add_phrase(proposal, oracle).await;
             self.learn_seeds(seeds, oracle).await;
             self.widen(oracle).await;
+            // A network also shrinks by losing examples, and by taking too much.
+            let is_better = |new: &Self| {
+                new.network.edge_count() < former.network.edge_count()
+                    && new.covered_examples().count() >= former.covered_examples().count()
+            };
+            if is_better(self) {
+                self.audit_until(EARLY, oracle).await;
+                self.prune().await;
+            }
             log::debug!(
                 "the phrase takes the network from {} to {} edges",
                 former.network.edge_count(),
                 self.network.edge_count()
             );
-            if self.network.edge_count() >= former.network.edge_count() {
+            if !is_better(self) {
                 *self = former;
             }
         }
-    }
-
-    /// Whether the kernels are only ways in which members of a phrase go on. Nothing says where such strings end.
-    async fn is_continuation(&self, kernels: &[Word], oracle: &Oracle<'_>) -> bool {
-        let network = &self.network;
-        let phrases = network.modules().filter(|&module| network.is_phrase(module) && !self.lists.contains(&module));
-        let members = phrases.flat_map(|phrase| {
-            [network.kernels(phrase), &self.common_members(phrase, LEAST)]
-                .concat()
-                .into_iter()
-                .map(move |member| (phrase, member))
-        });
-        let goes_on = async |(phrase, member): &(ModuleId, Word)| {
-            let fits = async |kernel: &&Word| self.is_member(*phrase, &[member, &kernel[..]].concat(), oracle).await;
-            filter(kernels, fits).await.len() == kernels.len()
-        };
-        !filter(members, goes_on).await.is_empty()
     }
 
     /// How many edges read members of a phrase, in the places that begin them in several ways, but for the richest place.
@@ -184,6 +199,10 @@ impl Engine {
                 .for_each(|member| _ = member.pop_if(|last| *last == terminator));
             members.retain(|member| !member.is_empty());
             self.hints.separators.push(terminator);
+            // A line break that ends statements ends them in the stead of a semicolon too.
+            if self.hints.terminators.contains(&terminator) {
+                self.hints.separators.extend(&self.hints.terminators);
+            }
             concept.repeats = false;
         }
         log::debug!("phrase <{}> with the kernel {}", self.network.modules().len(), self.show(&concept.kernels[0]));

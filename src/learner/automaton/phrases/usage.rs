@@ -11,6 +11,7 @@ use hashbrown::{HashMap, HashSet};
 use super::level::{Corpus, Level};
 use crate::learner::Token;
 use crate::learner::asker::pause;
+use crate::learner::automaton::engine::Hints;
 use crate::learner::automaton::nesting::{Mark, Marked};
 
 /// The most items of a constituent, and the most constituents.
@@ -29,12 +30,28 @@ pub(super) type Place = [Option<Marked>; 3];
 /// For each constituent that a place has, the first example that shows it there.
 pub(super) type Usage<'c> = BTreeMap<usize, (&'c Level, Range<usize>)>;
 
-/// The short contents of levels that are no lists, those of the most examples first.
-pub(super) fn constituents<'c>(corpus: &'c Corpus<'_>, separators: &[Token]) -> Vec<Constituent<'c>> {
+/// Where constituents are taken from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    /// All that stands in a pair of brackets.
+    Levels,
+    /// That, and what follows a terminator up to the next.
+    Lines,
+}
+
+/// The short constituents that are no lists, those of the most examples first.
+pub(super) fn constituents<'c>(corpus: &'c Corpus<'_>, hints: &Hints, source: Source) -> Vec<Constituent<'c>> {
     let (mut found, mut ids, mut seen) = (Vec::<(usize, Constituent)>::new(), HashMap::new(), HashSet::new());
-    for level in corpus.levels.iter().filter(|level| (1..=LONGEST).contains(&level.items.len())) {
-        let (items, text) = (&level.items[..], corpus.text(level, 0..level.items.len()));
-        let is_list = items[..items.len() - 1].iter().any(|item| separators.contains(&item.token()));
+    let ends_line = |item: Marked| source == Source::Lines && hints.terminators.contains(&item.token());
+    let spans = corpus.levels.iter().flat_map(|level| {
+        let joints = Vec::from_iter((1..=level.items.len()).filter(|&at| ends_line(level.items[at - 1])));
+        let lines = Vec::from_iter(joints.windows(2).map(|pair| pair[0]..pair[1]).filter(|span| span.len() > 1));
+        lines.into_iter().chain(std::iter::once(0..level.items.len())).map(move |span| (level, span))
+    });
+    for (level, span) in spans.filter(|(_, span)| (1..=LONGEST).contains(&span.len())) {
+        let (items, text) = (&level.items[span.clone()], corpus.text(level, span));
+        let is_list =
+            items[..items.len() - 1].iter().any(|&item| hints.separators.contains(&item.token()) || ends_line(item));
         if !is_list && seen.insert((level.example, items)) {
             let id = *ids.entry(items).or_insert_with(|| {
                 found.push((0, Constituent { items, text }));
