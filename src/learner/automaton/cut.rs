@@ -6,9 +6,10 @@
 use hashbrown::HashSet;
 
 use super::blame::{Call, Fault};
+use super::chart::Chart;
 use super::engine::{Engine, Oracle};
 use super::fits::hold;
-use super::network::{Edge, ModuleId, StateId, Witness, Word};
+use super::network::{Edge, Label, ModuleId, StateId, Witness, Word};
 use crate::learner::asker::filter;
 
 /// An edge that more examples use is cut only for a fault of its own. Covering restores only what they show of it.
@@ -91,6 +92,12 @@ impl Engine {
 
     /// A place that takes most of a module will get a variant of it. Any other stops calling it.
     async fn mend_place(&mut self, call: Call, first: Edge, oracle: &Oracle<'_>) -> Vec<(Edge, Word)> {
+        // A place that has failed before is there again because the examples need it.
+        let has_failed = self.objections(call.edge.from, call.callee).next().is_some();
+        // A corpus can concede such a fault, which costs less.
+        if has_failed && !self.hints.is_corpus && self.pass_on(&call, oracle).await {
+            return Vec::new();
+        }
         let (network, Call { edge, callee, .. }) = (&self.network, &call);
         let (edge, callee, place) = (*edge, *callee, self.place(edge.from, &call.suffix));
         let members =
@@ -126,6 +133,47 @@ impl Engine {
         self.object(edge.from, callee, call.member);
         self.ban(edge);
         suspects
+    }
+
+    /// Moves a fault on along its suffix, past the states that have a prefix with the fault or only this way in, and
+    /// cuts the edge at which the prefix is forgotten. Says whether that is another than the call.
+    ///
+    /// To cut the only way into a state would only bring a copy of the state.
+    async fn pass_on(&mut self, call: &Call, oracle: &Oracle<'_>) -> bool {
+        let (module, suffix) = (self.network[call.edge.from].module, &call.suffix);
+        let (chart, exit) = (Chart::of(&self.network, call.edge.to, suffix, &[]), self.network[module].exit);
+        if !chart.reaches(exit, suffix.len()) {
+            return false;
+        }
+        let steps = chart.steps(exit).into_iter().filter(|step| step.caller.is_none());
+        let path = [(call.edge, &call.member[..], 0)]
+            .into_iter()
+            .chain(steps.map(|step| (step.edge, &suffix[step.span.clone()], step.span.end)));
+        let mut prefix = self.network.prefix(call.edge.from).to_vec();
+        for (index, (edge, text, end)) in path.enumerate() {
+            if let Label::Call(callee) = edge.label {
+                self.object(edge.from, callee, text.to_vec());
+            }
+            let target = &self.network[edge.to];
+            let known = filter(target.kernels.clone(), async |kernel| {
+                edge.to != exit && !self.fits(module, kernel, &suffix[end..], oracle).await
+            })
+            .await;
+            prefix.extend(text);
+            match known.into_iter().next() {
+                Some(kernel) => prefix = kernel,
+                None if edge.to != exit && target.incoming.len() == 1 => {
+                    self.network[edge.to].kernels.push(prefix.clone())
+                }
+                None if index == 0 => return false,
+                None => {
+                    self.network[edge.to].witnesses.push(Witness { suffix: suffix[end..].to_vec(), context: None });
+                    self.ban(edge);
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Whether at least this share of the most used places that call a module take a member.

@@ -77,19 +77,20 @@ fn an_element_of_a_list_does_not_run_on_into_the_next() {
     let context = Context { left: word("w{"), right: word("}") };
     let element = engine.network.add_module(None, vec![context], vec![word("v=1"), word("pv")]);
     engine.lists.insert(element);
-    let seeds = ["v=1", "pv"].map(|seed| Example::new(element, engine.hints.nesting.nest(word(seed))));
+    let seeds = ["v=1", "pv", "r"].map(|seed| Example::new(element, engine.hints.nesting.nest(word(seed))));
     engine.examples.extend(seeds);
     let examples = ["v=1pv", "pvv=vr", "p1w{rv=1}rpv", "v=1w{}w{pv}"].map(word).into();
     run(&target, async |oracle| {
         engine.cover(oracle).await;
-        engine.learn(examples, oracle).await;
+        engine.grow(examples, oracle).await;
     });
-    assert_same(&engine, &target);
     let elements = ["v=1", "pv", "r", "w{}"];
     assert_eq!(elements.map(|own| engine.derives(element, &word(own))), [true; 4]);
     for pair in elements.iter().flat_map(|first| elements.map(|second| [first, second].concat())) {
         assert!(!engine.derives(element, &word(&pair)), "{pair} in\n{engine}");
     }
+    run(&target, async |oracle| engine.finish(true, oracle).await);
+    assert_same(&engine, &target);
 }
 
 #[test]
@@ -270,12 +271,15 @@ fn statements_are_a_phrase_where_each_block_has_a_header() {
            statement ::= ("v" "=" [v1] | "p" [v1] | "r" | "k" | "g" "v" | "{" "v" ";" s "}" | "[" "1" ";" s "]") ";""#,
     );
     let nesting = Nesting { brackets: vec![bracket("[", "]"), bracket("{", "}")], ..Nesting::default() };
-    let mut engine = Engine::new(Hints { nesting, terminators: word(";"), names: names(), ..Hints::default() }, 0);
-    run(&target, async |oracle| engine.learn(target.sampler(6).take(200).collect(), oracle).await);
-    assert_same(&engine, &target);
-    let is_statement =
-        |&module: &ModuleId| ["v=1;", "r;", "{v;r;k;};"].iter().all(|own| engine.derives(module, &word(own)));
-    assert!(engine.lists.iter().any(is_statement), "{engine}");
+    let texts = Vec::from_iter(target.sampler(6).take(200).map(|example| nesting.nest(example)));
+    let finds = |terminators| {
+        let hints = Hints { nesting: nesting.clone(), separators: word(";"), terminators, ..Hints::default() };
+        let mut engine = Engine::new(Hints { names: names(), ..hints }, 0);
+        engine.network.add_module(None, vec![Context { left: word(""), right: word("") }], vec![word("r;k;")]);
+        run(&target, async |oracle| engine.find_phrases(&texts, oracle).await);
+        engine.lists.iter().any(|&list| ["v=1;", "pv;", "r;"].iter().all(|own| engine.derives(list, &word(own))))
+    };
+    assert_eq!([word(""), word(";")].map(finds), [false, true]);
 }
 
 #[test]

@@ -22,7 +22,7 @@ const TRIALS_AN_EDGE: usize = 10;
 const RAREST: f64 = 2_000.0;
 
 /// A corpus with a lower share of novel examples has shown what transplants would, and they only add faults.
-const LEAST_NOVELTY: f64 = 0.3;
+const LEAST_NOVELTY: f64 = 0.15;
 
 /// A model keeps so many rivals.
 const RIVALS: usize = 64;

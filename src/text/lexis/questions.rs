@@ -297,6 +297,11 @@ impl Study<'_, '_, '_> {
                 questions.push((Question::Member { habit, class, text: text[start..end].to_owned() }, start, end));
                 return;
             }
+            // A special comment, such as `/*! … */`, is a region of its own with a longer opener.
+            let opener = self.draft.region_of(token).map_or("", |region| &self.draft.regions[region].opener);
+            if found.is_some() && opener.len() > end - start {
+                return;
+            }
             if let Some(region) =
                 found.filter(|&token| is_valid_here(token)).and_then(|token| self.draft.region_of(token))
                 && matches!(enclosure.end, End::At(_))

@@ -271,7 +271,7 @@ fn a_keyword_is_soft_only_if_the_examples_use_it_as_a_name() {
 
 #[test]
 fn one_keyword_may_mind_its_case_where_the_others_do_not() {
-    let language = r"([ \n]*(?i:let) +[a-z]+ *= *[0-9]+( +mod +[0-9]+)? *;)*[ \n]*";
+    let language = r"([ \n]*[lL][eE][tT] +[a-z]+ *= *[0-9]+( +mod +[0-9]+)? *;)*[ \n]*";
     let examples = corpus(&["let W = N ;\n", "LET W = N ;\n", "let W = N mod N ;\n"]);
     assert_spelled(language, &mut read(language, &examples));
 }
@@ -309,7 +309,7 @@ fn a_few_codes_among_many_names_do_not_make_each_character_a_token() {
 
 #[test]
 fn the_sentences_of_the_rules_show_gaps_that_no_example_has() {
-    let language = r"([ \n]*[a-z]+ *= *([a-z]+|[0-9]+|\? *[0-9]+|\? +[a-z]+) *;)*[ \n]*";
+    let language = &r"( *[a-z]+ *= *([a-z]+|[0-9]+|\? *[0-9]+|\? +[a-z]+) *;)* *".replace(' ', r"[ \n]");
     let examples = corpus(&["W = W ;\n", "W = N ;\n", "W = ? N ;\n"]);
     let mut reading = read(language, &examples);
     let lexemes = reading.speller.lexer.scanner().lex("a = ? b ;").unwrap();
